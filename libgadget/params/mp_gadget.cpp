@@ -1,0 +1,155 @@
+#include "libgadget/params/mp_gadget.h"
+
+#include <fmt/format.h>
+
+namespace weft {
+namespace {
+
+using enum ParamType;
+
+// A module that implements one of these takes its row out.
+// clang-format off
+constexpr ParamSpec kNames[] = {
+    // MP-Gadget's own algorithms, memory and files
+    accepted("SnapshotFileBase", text), accepted("EnergyFile", text),
+    accepted("OutputEnergyDebug", integer), accepted("CpuFile", text),
+    accepted("OutputTimebins", integer), accepted("OutputHeliumFractions", integer),
+    accepted("OutputDebugFields", integer), accepted("ShowBacktrace", integer),
+    accepted("MaxMemSizePerNode", real), accepted("MaxDomainTimeBinDepth", integer),
+    accepted("DomainOverDecompositionFactor", integer), accepted("DomainUseGlobalSorting", integer),
+    accepted("BHOpeningAngle", real), accepted("MaxBHOpeningAngle", real),
+    accepted("TreeRcut", real), accepted("TreeUseBH", integer),
+    accepted("SplitGravityTimestepsOn", flag), accepted("Asmth", real),
+    accepted("ShortRangeForceWindowType", text), accepted("ForceEqualTimesteps", integer),
+    accepted("CourantFac", real), accepted("HydroCostFactor", real),
+    accepted("BytesPerFile", integer), accepted("NumWriters", integer),
+    accepted("MinNumWriters", integer), accepted("WritersPerFile", integer),
+    accepted("EnableAggregatedIO", integer), accepted("AggregatedIOThreshold", integer),
+    accepted("TreeGravOn", flag), accepted("FastParticleType", integer),
+    accepted("PairwiseActiveFraction", real), accepted("GravitySofteningGas", integer),
+    accepted("ImportBufferBoost", real), accepted("PartAllocFactor", real),
+    accepted("TopNodeAllocFactor", real), accepted("SlotsIncreaseFactor", real),
+    accepted("ParticlesAlwaysSorted", integer), accepted("BlackHoleFeedbackRadius", real),
+    accepted("BlackHoleFeedbackRadiusMaxPhys", real), accepted("ReionGammaHaloBias", real),
+    accepted("UseGPU", flag),
+    // Group finding
+    accepted("FOFFileBase", text), accepted("SnapshotWithFOF", flag),
+    accepted("FOFPrimaryLinkTypes", integer), accepted("FOFSecondaryLinkTypes", integer),
+    accepted("FOFSaveParticles", integer), accepted("FOFHaloLinkingLength", real),
+    accepted("FOFHaloMinLength", integer),
+    // Lensing planes and light cones
+    accepted("PlaneOutputList", list), accepted("PlaneResolution", integer),
+    accepted("PlaneThickness", real), accepted("PlaneCutPoints", list),
+    accepted("PlaneNormals", list), accepted("PlaneMassiveNuCorrection", integer),
+    accepted("PlaneDoubleOut", integer), accepted("LightconeOn", flag),
+    // Massive neutrinos
+    accepted("MassiveNuLinRespOn", flag), accepted("HybridNeutrinosOn", flag),
+    accepted("MNue", real), accepted("MNum", real), accepted("MNut", real), accepted("Vcrit", real),
+    accepted("NuPartTime", real),
+    // Hydrodynamics
+    accepted("DensityKernelType", text), accepted("MinGasHsmlFractional", real),
+    accepted("MaxGasVel", real), accepted("ArtBulkViscConst", real),
+    accepted("DensityResolutionEta", real), accepted("DensityContrastLimit", real),
+    accepted("MaxNumNgbDeviation", real), accepted("HydroOn", flag), accepted("DensityOn", flag),
+    accepted("DensityIndependentSphOn", flag), accepted("InitGasTemp", real),
+    // Cooling
+    accepted("CoolingOn", flag), accepted("TreeCoolFile", text), accepted("MetalCoolFile", text),
+    accepted("UVRedshiftThreshold", real), accepted("CoolingRates", text),
+    accepted("RecombRates", text), accepted("SelfShieldingOn", flag),
+    accepted("PhotoIonizeFactor", real), accepted("PhotoIonizationOn", flag),
+    accepted("MinGasTemp", real), accepted("HydrogenHeatAmp", real), accepted("HeliumHeatOn", flag),
+    accepted("HeliumHeatThresh", real), accepted("HeliumHeatAmp", real),
+    accepted("HeliumHeatExp", real),
+    // Reionization
+    accepted("ReionHistFile", text), accepted("UVFluctuationFile", text),
+    accepted("HIReionTemp", real), accepted("QSOLightupOn", flag), accepted("QSOMaxMass", real),
+    accepted("QSOMinMass", real), accepted("QSOMeanBubble", real), accepted("QSOVarBubble", real),
+    accepted("QSOHeIIIReionFinishFrac", real), accepted("ExcursionSetReionOn", flag),
+    accepted("UVBGdim", integer), accepted("ReionFilterType", integer),
+    accepted("RtoMFilterType", integer), accepted("ReionRBubbleMax", real),
+    accepted("ReionRBubbleMin", real), accepted("ReionDeltaRFactor", real),
+    accepted("ReionNionPhotPerBary", real), accepted("AlphaUV", real),
+    accepted("EscapeFractionNorm", real), accepted("EscapeFractionScaling", real),
+    accepted("UVBGTimestep", real), accepted("J21CoeffFile", text),
+    accepted("ExcursionSetZStop", real), accepted("ExcursionSetZStart", real),
+    accepted("ReionUseParticleSFR", integer), accepted("ReionSFRTimescale", real),
+    // Star formation
+    accepted("StarformationOn", flag), accepted("StarformationCriterion", text),
+    accepted("CritOverDensity", real), accepted("CritPhysDensity", real),
+    accepted("BoostSFDenseGas", integer), accepted("BoostSFOverDenseFactor", real),
+    accepted("BHFeedbackUseTcool", integer), accepted("FactorSN", real),
+    accepted("FactorEVP", real), accepted("TempSupernova", real), accepted("TempClouds", real),
+    accepted("MaxSfrTimescale", real), accepted("Generations", integer),
+    accepted("QuickLymanAlphaProbability", real), accepted("QuickLymanAlphaTempThresh", real),
+    // Winds
+    accepted("WindOn", flag), accepted("WindModel", text), accepted("WindEfficiency", real),
+    accepted("WindEnergyFraction", real), accepted("WindSigma0", real),
+    accepted("WindSpeedFactor", real), accepted("WindFreeTravelLength", real),
+    accepted("WindFreeTravelDensFac", real), accepted("MinWindVelocity", real),
+    accepted("WindThermalFactor", real), accepted("MaxWindFreeTravelTime", real),
+    // Metal return
+    accepted("MetalReturnOn", flag), accepted("MetalsSn1aN0", real),
+    accepted("MetalsMaxNgbDeviation", real), accepted("MetalsSPHWeighting", integer),
+    // Black holes
+    accepted("MinFoFMassForNewSeed", real), accepted("MinMStarForNewSeed", real),
+    accepted("TimeBetweenSeedingSearch", real), accepted("BlackHoleOn", flag),
+    accepted("BlackHoleAccretionFactor", real), accepted("BlackHoleEddingtonFactor", real),
+    accepted("SeedBlackHoleMass", real), accepted("MaxSeedBlackHoleMass", real),
+    accepted("SeedBlackHoleMassIndex", real), accepted("BlackHoleNgbFactor", real),
+    accepted("BlackHoleMaxAccretionRadius", real), accepted("BlackHoleFeedbackFactor", real),
+    accepted("BlackHoleRepositionEnabled", integer), accepted("BlackHoleKineticOn", flag),
+    accepted("BHKE_EddingtonThrFactor", real), accepted("BHKE_EddingtonMFactor", real),
+    accepted("BHKE_EddingtonMPivot", real), accepted("BHKE_EddingtonMIndex", real),
+    accepted("BHKE_EffRhoFactor", real), accepted("BHKE_EffCap", real),
+    accepted("BHKE_InjEnergyThr", real), accepted("WriteBlackHoleDetails", integer),
+    accepted("MaxBlackHoleDetails", integer), accepted("BH_DynFrictionMethod", integer),
+    accepted("BH_DFBoostFactor", integer), accepted("BH_DFbmax", real),
+    accepted("BH_DRAG", integer), accepted("MergeGravBound", integer),
+    accepted("SeedBHDynMass", real), accepted("BlackHoleFeedbackMethod", text),
+};
+// clang-format on
+
+}  // namespace
+
+ParamTable mp_gadget_parameters() { return kNames; }
+
+void refuse_missing_physics(const Params& params, bool has_gas, bool has_black_holes) {
+  const auto refuse = [&](std::string_view name, std::string_view physics) {
+    params.refuse(name,
+                  fmt::format("Weft has no {} yet; set {} = 0 to run without", physics, name));
+  };
+  const auto is_on = [&](std::string_view name) { return params.given(name) && params.flag(name); };
+  const auto is_off = [&](std::string_view name) {
+    return params.given(name) && !params.flag(name);
+  };
+  const auto refuse_if_on = [&](std::string_view name, std::string_view physics) {
+    if (is_on(name)) refuse(name, physics);
+  };
+
+  refuse_if_on("SnapshotWithFOF", "group finder");
+  refuse_if_on("LightconeOn", "light cone");
+  refuse_if_on("MassiveNuLinRespOn", "massive neutrinos");
+  refuse_if_on("HybridNeutrinosOn", "massive neutrinos");
+  for (const std::string_view mass : {"MNue", "MNum", "MNut"}) {
+    if (params.given(mass) && params.real(mass) != 0) refuse(mass, "massive neutrinos");
+  }
+  if (params.given("PlaneOutputList") && !params.list("PlaneOutputList").empty()) {
+    params.refuse("PlaneOutputList", "Weft has no lensing planes yet; remove it to run without");
+  }
+  // MP-Gadget itself ignores TreeGravOn under its default integrator.
+  if (is_off("TreeGravOn") && is_off("SplitGravityTimestepsOn")) {
+    params.refuse("TreeGravOn", "Weft has no mesh-only gravity");
+  }
+  if (has_gas || has_black_holes) refuse_if_on("BlackHoleOn", "black hole physics");
+  if (!has_gas) return;
+
+  refuse_if_on("CoolingOn", "gas cooling");
+  refuse_if_on("StarformationOn", "star formation");
+  refuse_if_on("WindOn", "galactic winds");
+  refuse_if_on("MetalReturnOn", "metal return");
+  refuse_if_on("QSOLightupOn", "helium reionization");
+  refuse_if_on("ExcursionSetReionOn", "patchy reionization");
+  if (!is_off("HydroOn")) refuse("HydroOn", "hydrodynamics for the gas particles");
+}
+
+}  // namespace weft
