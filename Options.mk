@@ -15,5 +15,5 @@ OPTIMIZE ?= -O3
 HDF5_CFLAGS ?= $(shell pkg-config --cflags hdf5)
 HDF5_LIBS ?= $(shell pkg-config --libs hdf5)
 GSL_LIBS ?= -lgsl -lgslcblas
-FFTW_LIBS ?= -lfftw3f_omp -lfftw3f
+FFTW_LIBS ?= -lfftw3f
 FMT_LIBS ?= -lfmt

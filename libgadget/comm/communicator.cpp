@@ -1,0 +1,93 @@
+#include "libgadget/comm/communicator.h"
+
+#include <algorithm>
+#include <cstdlib>
+#include <cstring>
+#include <numeric>
+
+#include "libgadget/core/error.h"
+
+namespace weft {
+
+MpiSession::MpiSession() {
+  // Started without a launcher, Open MPI would spend a third of a second on a daemon for
+  // MPI_Comm_spawn, which is never called.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+}
+
+MpiSession::~MpiSession() { MPI_Finalize(); }
+
+Communicator::Communicator(MPI_Comm handle) : handle_(handle) {
+  MPI_Comm_rank(handle, &rank_);
+  MPI_Comm_size(handle, &size_);
+}
+
+std::pair<int, int> Communicator::place_on_node() const {
+  MPI_Comm handle = MPI_COMM_NULL;
+  MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &handle);
+  const Communicator node(handle);
+  MPI_Comm_free(&handle);
+  return {node.rank(), node.size()};
+}
+
+void Communicator::barrier() const { MPI_Barrier(handle_); }
+
+void Communicator::abort(int status) const {
+  MPI_Abort(handle_, status);
+  std::_Exit(status);
+}
+
+void Communicator::agree(const std::function<void()>& check) const {
+  std::string message;
+  uint64_t refusing_rank = size_;
+  try {
+    check();
+  } catch (const InputError& error) {
+    message = error.what();
+    refusing_rank = rank_;
+  }
+  const int first = static_cast<int>(min(refusing_rank));
+  if (first < size_) throw InputError(broadcast(message, first));
+}
+
+std::string Communicator::broadcast(std::string text, int from) const {
+  text.resize(broadcast(text.size(), from));
+  MPI_Bcast(text.data(), narrow<int>(text.size()), MPI_CHAR, from, handle_);
+  return text;
+}
+
+Counts Communicator::transpose(const Counts& outgoing) const {
+  Counts incoming(size_);
+  MPI_Alltoall(outgoing.data(), 1, MPI_UINT64_T, incoming.data(), 1, MPI_UINT64_T, handle_);
+  return incoming;
+}
+
+void Communicator::exchange(const void* outgoing, const Counts& send_counts, void* incoming,
+                            const Counts& receive_counts, size_t item_bytes) const {
+  // MPI's counts are ints. Messages between two ranks arrive in the order sent.
+  constexpr size_t kMaxMessage = size_t{1} << 30;
+  std::vector<MPI_Request> requests;
+  const auto post = [&](auto start, auto* buffer, const Counts& counts) {
+    auto* own_part = buffer;
+    for (int peer = 0; peer < size_; ++peer) {
+      const size_t bytes = counts[peer] * item_bytes;
+      if (peer == rank_) own_part = buffer;
+      for (size_t done = 0; peer != rank_ && done < bytes; done += kMaxMessage) {
+        start(buffer + done, static_cast<int>(std::min(kMaxMessage, bytes - done)), MPI_BYTE, peer,
+              0, handle_, &requests.emplace_back());
+      }
+      buffer += bytes;
+    }
+    return own_part;
+  };
+  std::byte* own_to = post(MPI_Irecv, static_cast<std::byte*>(incoming), receive_counts);
+  const std::byte* own_from = post(MPI_Isend, static_cast<const std::byte*>(outgoing), send_counts);
+  std::copy_n(own_from, send_counts[rank_] * item_bytes, own_to);
+  MPI_Waitall(narrow<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+}
+
+uint64_t total(const Counts& counts) { return std::reduce(counts.begin(), counts.end()); }
+
+}  // namespace weft

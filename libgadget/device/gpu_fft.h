@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "libgadget/device/local_fft.h"
+
+namespace weft {
+
+std::unique_ptr<LocalFft> plan_cufft_planes(size_t size, size_t planes);
+std::unique_ptr<LocalFft> plan_cufft_columns(size_t size, size_t columns);
+
+}  // namespace weft

@@ -1,0 +1,157 @@
+#pragma once
+
+#include "libgadget/core/search.h"
+#include "libgadget/particles/particle_view.h"
+#include "libgadget/particles/sort_key.h"
+
+namespace weft {
+
+struct GatherRows {
+  View<const uint32_t> order;
+  View<const uint32_t> prev;
+  View<uint32_t> next;
+  size_t words;
+
+  WEFT_HD void operator()(size_t row) const {
+    const size_t from = order[row] * words;
+    for (size_t word = 0; word < words; ++word) next[row * words + word] = prev[from + word];
+  }
+};
+
+struct SetTypes {
+  ParticleView particles;
+  ParticleType type;
+
+  WEFT_HD void operator()(size_t i) const { particles.tag[particles.active[i]].type = type; }
+};
+
+struct LinkSlots {
+  ParticleView particles;
+  uint32_t first_slot;
+
+  WEFT_HD void operator()(size_t i) const { particles.slot[particles.active[i]] = first_slot + i; }
+};
+
+// The top key is the type, or 0 if types mix, and `removed_top` for garbage.
+struct MakeSortKeys {
+  ParticleView particles;
+  Position shift;
+  SortKey packing;
+  bool by_type;
+  uint32_t removed_top;
+  View<uint64_t> keys;
+  View<uint32_t> rows;
+
+  WEFT_HD void operator()(size_t i) const {
+    const Tag tag = particles.tag[i];
+    const uint32_t live_top = by_type ? static_cast<uint32_t>(tag.type) : 0;
+    keys[i] = packing.pack(tag.removed ? removed_top : live_top,
+                           hilbert_key(particles.position[i] + shift));
+    rows[i] = i;
+  }
+};
+
+struct FindTopKeyHeads {
+  View<const uint64_t> keys;
+  SortKey packing;
+  View<uint64_t> heads;
+
+  WEFT_HD void operator()(size_t top) const {
+    heads[top] = partition_point(size_t{0}, keys.size(),
+                                 [&](size_t i) { return packing.top(keys[i]) < top; });
+  }
+};
+
+struct ListTypes {
+  ParticleView particles;
+  View<uint8_t> types;
+
+  WEFT_HD void operator()(size_t i) const {
+    const Tag tag = particles.tag[i];
+    types[i] = tag.removed ? kTypeCount : static_cast<uint8_t>(tag.type);
+  }
+};
+
+struct KeySlotsByOwner {
+  ParticleView particles;
+  ParticleType type;
+  View<uint64_t> owners;
+  View<uint32_t> slots;
+
+  WEFT_HD void operator()(size_t i) const {
+    if (particles.tag[i].type != type) return;
+    const uint32_t slot = particles.slot[i];
+    owners[slot] = i;
+    slots[slot] = slot;
+  }
+};
+
+struct PointOwnersAtSlots {
+  ParticleView particles;
+  View<const uint64_t> owners;
+
+  WEFT_HD void operator()(size_t slot) const { particles.slot[owners[slot]] = slot; }
+};
+
+// Sorts births by type, parent and generation.
+struct MakeBirthKeys {
+  View<const Birth> births;
+  SortKey packing;
+  View<uint64_t> keys;
+  View<uint32_t> order;
+
+  WEFT_HD void operator()(size_t i) const {
+    const Birth birth = births[i];
+    keys[i] = packing.pack(static_cast<uint32_t>(birth.type),
+                           uint64_t{birth.parent} << 24 | birth.id >> 56 << 16);
+    order[i] = i;
+  }
+};
+
+struct ListParents {
+  View<const Birth> births;
+  View<const uint32_t> order;
+  View<uint32_t> parents;
+
+  WEFT_HD void operator()(size_t i) const { parents[i] = births[order[i]].parent; }
+};
+
+struct NameNewborn {
+  ParticleView particles;
+  View<const Birth> births;
+  View<const uint32_t> order;
+
+  WEFT_HD void operator()(size_t i) const {
+    const Birth birth = births[order[i]];
+    const uint32_t row = particles.active[i];
+    particles.mass[row] = birth.mass;
+    particles.id[row] = birth.id;
+    particles.tag[row].type = birth.type;
+    particles.tag[row].removed = false;
+  }
+};
+
+struct CountUp {
+  View<uint32_t> items;
+
+  WEFT_HD void operator()(size_t i) const { items[i] = i; }
+};
+
+struct FindCellHeads {
+  View<const uint64_t> cells;
+  View<uint32_t> heads;
+
+  WEFT_HD void operator()(size_t cell) const {
+    heads[cell] =
+        partition_point(size_t{0}, cells.size(), [&](size_t i) { return cells[i] < cell; });
+  }
+};
+
+struct InvertOrder {
+  View<const uint32_t> order;
+  View<uint32_t> place;
+
+  WEFT_HD void operator()(size_t i) const { place[order[i]] = i; }
+};
+
+}  // namespace weft

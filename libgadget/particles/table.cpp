@@ -1,0 +1,46 @@
+#include "libgadget/particles/table.h"
+
+#include "libgadget/core/narrow.h"
+#include "libgadget/particles/kernels.h"
+
+namespace weft {
+
+size_t Table::add_words(size_t words) {
+  columns_.push_back({words, Buffer<uint32_t>(*device_, capacity_ * words)});
+  device_->zero(columns_.back().values.view());
+  return columns_.size() - 1;
+}
+
+void Table::resize(size_t size) {
+  // Indices are 32-bit, and the upper half is kept for ghosts.
+  narrow<int32_t>(size);
+  const bool moves = size > capacity_;
+  // A little slack spares a copy of the table at every birth.
+  if (moves) capacity_ = std::max(size, capacity_ + capacity_ / 64);
+  for (auto& [words, values] : columns_) {
+    if (moves) {
+      DoubleBuffer halves(*device_, values, capacity_ * words);
+      device_->copy(halves.next(), halves.prev().subview(0, size_ * words));
+      halves.swap();
+    }
+    if (size > size_) device_->zero(values.view().subview(size_ * words, (size - size_) * words));
+  }
+  size_ = size;
+}
+
+void Table::reorder(View<const uint32_t> order) {
+  size_ = capacity_ = order.size();
+  for (auto& [words, values] : columns_) {
+    DoubleBuffer halves(*device_, values, size_ * words);
+    device_->for_each(size_, GatherRows{order, halves.prev(), halves.next(), words});
+    halves.swap();
+  }
+}
+
+RecordLayout Table::record_layout() {
+  RecordLayout layout;
+  for (auto& [words, values] : columns_) layout.add(values.view(), static_cast<int>(words));
+  return layout;
+}
+
+}  // namespace weft
