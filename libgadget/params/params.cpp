@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cctype>
 #include <numeric>
@@ -56,15 +57,15 @@ Params::Params(const std::vector<ParamTable>& tables, std::string_view text,
   std::ranges::transform(overrides, from_command_line.begin(), parse_override);
   assign(from_command_line);
 
-  std::vector<std::string_view> missing;
+  std::vector<std::string> missing;
   for (const Entry& entry : entries_) {
     if (entry.spec.default_text == kRequired && is_unset(entry.value)) {
-      missing.push_back(entry.spec.name);
+      missing.emplace_back(entry.spec.name);
     }
   }
   if (!missing.empty()) {
     throw InputError(
-        fmt::format("{}: {}: required, but not given", file_name_, fmt::join(missing, ", ")));
+        fmt::format("{}: {}: required, but not given", file_name_, boost::join(missing, ", ")));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/join.hpp>
 #include <cmath>
 
 #include "libgadget/params/syntax.h"
@@ -17,7 +18,7 @@ std::string as_comment(std::string_view text) {
   for (std::string_view word : split_words(text, " ")) {
     if (line.size() + 1 + word.size() > kWidth) {
       comment += line + '\n';
-      line = "#";
+      line.resize(1);
     }
     line += fmt::format(" {}", word);
   }
@@ -49,13 +50,13 @@ std::string ParamRange::describe() const {
 
 std::string describe_parameters(const std::vector<ParamTable>& tables) {
   std::string text;
-  std::vector<std::string_view> without_effect;
+  std::vector<std::string> without_effect;
   for (ParamTable table : tables) {
     for (const ParamSpec& spec : table) {
       if (spec.has_effect) {
         text += describe(spec);
       } else {
-        without_effect.push_back(spec.name);
+        without_effect.emplace_back(spec.name);
       }
     }
   }
@@ -63,7 +64,7 @@ std::string describe_parameters(const std::vector<ParamTable>& tables) {
     text += as_comment(fmt::format(
         "These names of MP-Gadget's are accepted and have no effect, except that a value which "
         "asks for physics that Weft lacks is refused: {}.",
-        fmt::join(without_effect, ", ")));
+        boost::join(without_effect, ", ")));
   }
   return text;
 }

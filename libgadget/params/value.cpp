@@ -61,7 +61,9 @@ struct ValueFormatter {
   std::string operator()(std::monostate) const { return std::string(kAutomatic); }
   std::string operator()(bool flag) const { return flag ? "1" : "0"; }
   std::string operator()(const std::vector<double>& list) const {
-    return fmt::format("{}", fmt::join(list, ", "));
+    std::string text;
+    for (const double value : list) text += fmt::format("{}{}", text.empty() ? "" : ", ", value);
+    return text;
   }
   std::string operator()(const auto& value) const { return fmt::format("{}", value); }
 };

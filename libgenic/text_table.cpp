@@ -1,0 +1,58 @@
+#include "libgenic/text_table.h"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "libgadget/core/error.h"
+#include "libgadget/params/text_file.h"
+
+namespace weft {
+namespace {
+
+bool starts_like_a_number(std::string_view line) {
+  const size_t digit = line.find_first_of("0123456789");
+  return digit != std::string_view::npos && digit == line.find_first_not_of("+-.");
+}
+
+}  // namespace
+
+TextTable::TextTable(std::string_view text, std::string file_name)
+    : file_name_(std::move(file_name)) {
+  size_t line_number = 0;
+  for (std::string_view line : split_lines(text)) {
+    ++line_number;
+    line = trim(line.substr(0, line.find('#')));
+    const bool is_heading = rows() == 0 && !starts_like_a_number(line);
+    if (!line.empty() && !is_heading) add_row(line, line_number);
+  }
+  if (rows() == 0) throw InputError(fmt::format("{}: holds no rows of numbers", file_name_));
+}
+
+TextTable TextTable::read(const std::string& path) {
+  return {read_text_file(path, kMaxFileBytes), path};
+}
+
+void TextTable::add_row(std::string_view line, size_t line_number) {
+  const size_t row = rows();
+  line_numbers_.push_back(line_number);
+  // One kind of separator at a time, so that a decimal comma is an error and not a column.
+  const bool has_commas = line.find(',') != std::string_view::npos;
+  const std::vector<std::string_view> words = split_words(line, has_commas ? "," : kBlanks);
+  for (std::string_view word : words) {
+    const std::optional<double> value = parse_number(trim(word));
+    if (!value) refuse(row, fmt::format("expected a finite number, found {}", excerpt(word)));
+    values_.push_back(*value);
+  }
+  if (row == 0) columns_ = words.size();
+  if (words.size() != columns_) {
+    refuse(row, fmt::format("expected {} columns as on line {}, found {}", columns_,
+                            line_numbers_.front(), words.size()));
+  }
+}
+
+void TextTable::refuse(size_t row, std::string_view why) const {
+  throw InputError(fmt::format("{}:{}: {}", file_name_, line_numbers_[row], why));
+}
+
+}  // namespace weft
