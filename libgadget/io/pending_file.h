@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+
+#include "libgadget/comm/communicator.h"
+
+namespace weft {
+
+// A file that is written under a temporary name, and removed unless it is published. Failures are
+// thrown as std::system_error.
+class PendingFile {
+ public:
+  explicit PendingFile(std::string path);
+  PendingFile(PendingFile&& other) noexcept;
+  PendingFile& operator=(PendingFile&&) = delete;
+  ~PendingFile();
+
+  const std::string& temporary_path() const { return temporary_path_; }
+
+  // Sends what has been written towards the disk without waiting, so that sync has little left.
+  void start_write_back() const;
+  void sync() const;
+  // Gives the synced file its name, for good.
+  void publish();
+
+ private:
+  std::string path_;
+  std::string temporary_path_;
+  int descriptor_;
+  bool published_ = false;
+};
+
+// Creates the folder if needed and tries a write in it. Collective; throws InputError.
+void prepare_output_folder(const Communicator& comm, const std::string& folder);
+
+}  // namespace weft

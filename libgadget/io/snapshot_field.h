@@ -1,0 +1,53 @@
+#pragma once
+
+#include <bitset>
+#include <cstdint>
+#include <string>
+
+#include "libgadget/particles/particle_view.h"
+
+namespace weft {
+
+// The powers of a, h and the code's units that turn a stored number into a physical one.
+struct Dimension {
+  double a = 0;
+  int h = 0;
+  int length = 0;
+  int mass = 0;
+  int velocity = 0;
+};
+
+// What a column's elements are. A fixed-point coordinate is stored as a double.
+enum class Element { float32, uint64, fixed_point };
+
+using TypeSet = std::bitset<kTypeCount>;
+inline constexpr TypeSet kAllTypes{(1U << kTypeCount) - 1};
+
+struct DatasetSpec {
+  std::string name;
+  Dimension dimension = {};
+  Element element = Element::float32;
+  int components = 1;
+  double factor = 1;  // from a real element to the stored number
+
+  int words() const { return components * (element == Element::uint64 ? 2 : 1); }
+};
+
+// A dataset of a snapshot, and the device memory that it comes from.
+struct SnapshotField {
+  DatasetSpec spec;
+  TypeSet types;
+  View<const uint32_t> column;  // in the order of the base rows
+};
+
+SnapshotField float_field(std::string name, Dimension dimension, View<const float> values,
+                          TypeSet types = kAllTypes);
+SnapshotField float_field(std::string name, Dimension dimension, View<const Vec3f> values,
+                          TypeSet types = kAllTypes);
+
+// The comoving -G sum m / r.
+SnapshotField potential_field(View<const float> potential);
+// The comoving G sum m r / r^3, with no factor of a.
+SnapshotField acceleration_field(View<const Vec3f> acceleration);
+
+}  // namespace weft

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "libgadget/core/units.h"
+#include "libgadget/cosmology/cosmology.h"
+#include "libgadget/particles/particles.h"
+
+namespace weft {
+
+struct SnapshotHeader {
+  double scale_factor = 0;
+  double box = 0;
+  Units units = {};
+  StoredCosmology cosmology = {};  // to_stored gives a writer's
+  // The type-1 count at the start of the run, which sets the softening. 0 stands for the present.
+  uint64_t initial_dark_matter_count = 0;
+  // The caller's own numbers, which are read back exactly.
+  std::map<std::string, double> attributes = {};
+
+  // Over all ranks and files. The writer finds these two by itself.
+  TypeCounts counts = {};
+  int piece_count = 1;
+};
+
+}  // namespace weft

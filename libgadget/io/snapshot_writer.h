@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <future>
+#include <string>
+#include <vector>
+
+#include "libgadget/comm/context.h"
+#include "libgadget/io/host_memory.h"
+#include "libgadget/io/pending_file.h"
+#include "libgadget/io/snapshot_field.h"
+#include "libgadget/io/snapshot_header.h"
+
+namespace weft {
+
+// Writes snapshots in the background, one at a time. Every call is collective. A failed write is
+// thrown as std::runtime_error on all ranks by the next call, and leaves no file behind.
+// HDF5 may not be thread-safe: call finish before using it for anything else.
+class SnapshotWriter {
+ public:
+  static constexpr uint64_t kMaxPieceParticles = uint64_t{1} << 27;
+
+  explicit SnapshotWriter(Context& context, uint64_t max_piece_particles = kMaxPieceParticles)
+      : context_(&context), max_piece_particles_(max_piece_particles) {}
+
+  // Writes `stem`.hdf5, or `stem`.K.hdf5 when large, and returns once the particles and fields are
+  // copied. `on_complete` runs on every rank, inside a later call, when all pieces are whole.
+  void write(const std::string& stem, const SnapshotHeader& header, Particles& particles,
+             const std::vector<SnapshotField>& extra_fields = {},
+             std::function<void()> on_complete = {});
+  // The same into one file of exactly this name, however large.
+  void write_file(const std::string& path, const SnapshotHeader& header, Particles& particles,
+                  const std::vector<SnapshotField>& extra_fields = {},
+                  std::function<void()> on_complete = {});
+
+  // Completes the last snapshot if that takes no waiting. True if none is under way any more.
+  bool poll();
+  void finish();
+
+ private:
+  void start(const std::vector<std::string>& paths, SnapshotHeader header, Particles& particles,
+             const std::vector<SnapshotField>& extra_fields);
+
+  Context* context_;
+  uint64_t max_piece_particles_;
+  HostMemory memory_;
+  std::vector<PendingFile> files_;
+  std::string superseded_path_;  // a single file that would hide the new pieces
+  std::function<void()> on_complete_;
+  std::future<void> writing_;  // last, so that its destructor waits before the rest is freed
+};
+
+}  // namespace weft
