@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "libgadget/mesh/slabs.h"
+
+namespace weft {
+
+// The points ((i, j, k) + offset) / side of the unit box, numbered with k running fastest.
+struct Lattice {
+  int side = 1;
+  double offset = 0;  // in [0, 1)
+
+  uint64_t points() const { return uint64_t{1} * side * side * side; }
+};
+
+// The run of a lattice's points that lies in one rank's mesh planes.
+struct LatticeShare {
+  LatticeShare(const Lattice& lattice, const Slabs& slabs);
+
+  Lattice lattice;
+  uint64_t first;
+  uint64_t count;
+
+  // The (i, j, k) of this rank's point with this index.
+  WEFT_HD Vec3<uint32_t> site(size_t index) const {
+    const uint32_t side = lattice.side;
+    const auto row = static_cast<uint32_t>((first + index) / side);
+    return {row / side, row % side, static_cast<uint32_t>((first + index) % side)};
+  }
+};
+
+// Where a lattice plane falls between two mesh planes.
+struct MeshWeight {
+  int lower_plane;
+  float upper_weight;
+};
+
+std::vector<MeshWeight> mesh_weights(const Lattice& lattice, int mesh_size);
+
+}  // namespace weft

@@ -1,0 +1,109 @@
+#include "libgenic/settings.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numbers>
+#include <utility>
+
+#include "libgadget/cosmology/parameters.h"
+#include "libgenic/mp_genic.h"
+
+namespace weft {
+namespace {
+
+using enum ParamType;
+
+constexpr ParamSpec kBox[] = {
+    {"BoxSize", real, kRequired, "length", "Comoving side of the periodic box.", kPositive},
+    {"Ngrid", integer, kRequired, "", "Particles along each side.", ParamRange::between(1, 8192)},
+    {"Redshift", real, kRequired, "", "Redshift at which the run will start.",
+     ParamRange::between(0, 1e4)},
+    {"Seed", integer, kRequired, "",
+     "Chooses the random field, which is MP-GenIC's for this value.",
+     ParamRange::between(0, 0x7fffffff)},
+    {"Nmesh", integer, kAutomatic, "",
+     "Even number of cells along each side of the mesh that carries the field. Unset or 0 means 2 "
+     "Ngrid.",
+     ParamRange::between(0, 16384)},
+    {"UnitaryAmplitude", flag, "1", "", "Draw only the phases, and give each mode the mean power."},
+    {"InvertPhase", flag, "0", "",
+     "Swap overdense and underdense regions, for the second run of a pair."},
+    {"PrePosGridCenter", flag, "0", "",
+     "Start from the centres of the lattice's cells, not their corners."},
+};
+
+constexpr ParamSpec kUnits[] = {
+    {"UnitLength_in_cm", real, "3.085678e21", "cm/h", "Unit of length; kpc/h by default.",
+     kPositive},
+    {"UnitMass_in_g", real, "1.989e43", "g/h", "Unit of mass; 1e10 Msun/h by default.", kPositive},
+    {"UnitVelocity_in_cm_per_s", real, "1e5", "cm/s", "Unit of velocity; km/s by default.",
+     kPositive},
+};
+
+int choose_mesh_size(Params& params) {
+  if (!params.given("Nmesh") || params.integer("Nmesh") == 0) {
+    params.resolve("Nmesh", 2 * static_cast<double>(params.integer("Ngrid")));
+  }
+  if (params.integer("Nmesh") % 2 != 0) params.refuse("Nmesh", "must be even");
+  return static_cast<int>(params.integer("Nmesh"));
+}
+
+void require_countable_shares(const Params& params, const IcSettings& settings, int ranks) {
+  for (int rank = 0; rank < ranks; ++rank) {
+    const LatticeShare share(settings.lattice, {settings.mesh_size, ranks, rank});
+    if (std::in_range<int32_t>(share.count)) continue;
+    params.refuse(
+        "Ngrid",
+        fmt::format("puts {} particles on one rank, whose limit is 2^31 - 1; use more ranks",
+                    share.count));
+  }
+}
+
+// From the fundamental to the corner of the mesh.
+WavenumberRange mesh_wavenumbers(const IcSettings& settings) {
+  const double fundamental = 2 * std::numbers::pi / (settings.box * settings.units.length_in_mpc());
+  return {fundamental, fundamental * std::numbers::sqrt3 * settings.mesh_size / 2};
+}
+
+}  // namespace
+
+double IcSettings::particle_mass() const {
+  return cosmology.omega_matter * units.critical_density() * std::pow(box / lattice.side, 3);
+}
+
+std::vector<ParamTable> genic_parameters() {
+  return {kBox, cosmology_parameters(), spectrum_parameters(), kUnits, mp_genic_parameters()};
+}
+
+IcSettings read_ic_settings(Params& params, int ranks) {
+  refuse_missing_ic_physics(params);
+  for (const std::string_view name : {"Omega0", "OmegaBaryon", "OmegaLambda", "HubbleParam"}) {
+    if (!params.given(name)) params.refuse(name, "required, but not given");
+  }
+  IcSettings settings{.cosmology = resolve_cosmology(params, {}),
+                      .units = {params.real("UnitLength_in_cm"), params.real("UnitMass_in_g"),
+                                params.real("UnitVelocity_in_cm_per_s")},
+                      .box = params.real("BoxSize"),
+                      .a = 1 / (1 + params.real("Redshift")),
+                      .lattice = {static_cast<int>(params.integer("Ngrid")),
+                                  params.flag("PrePosGridCenter") ? 0.5 : 0},
+                      .mesh_size = choose_mesh_size(params),
+                      .realisation = {static_cast<uint32_t>(params.integer("Seed")),
+                                      params.flag("UnitaryAmplitude"), params.flag("InvertPhase")},
+                      .spectrum = {}};
+  require_countable_shares(params, settings, ranks);
+  if (!std::isnormal(static_cast<float>(settings.particle_mass()))) {
+    params.refuse(
+        "UnitMass_in_g",
+        fmt::format(
+            "with this BoxSize a particle has the mass {:g}, which single precision cannot hold",
+            settings.particle_mass()));
+  }
+  const Background background(settings.cosmology, settings.units);
+  settings.spectrum =
+      make_linear_spectrum(params, background, settings.a, mesh_wavenumbers(settings));
+  return settings;
+}
+
+}  // namespace weft

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <vector>
+
+#include "libgenic/lattice.h"
+#include "libgenic/linear_spectrum.h"
+#include "libgenic/white_noise.h"
+
+namespace weft {
+
+// All that decides the particles of a set of initial conditions.
+struct IcSettings {
+  Cosmology cosmology;
+  Units units;
+  double box = 0;
+  double a = 0;
+  Lattice lattice;
+  int mesh_size = 0;
+  Realisation realisation;
+  LinearSpectrum spectrum;  // at `a`
+
+  double particle_mass() const;
+};
+
+std::vector<ParamTable> genic_parameters();
+
+// Reads the spectrum's table too. Refuses by name what Weft cannot generate, or not on this many
+// ranks.
+IcSettings read_ic_settings(Params& params, int ranks);
+
+}  // namespace weft

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "libgadget/comm/context.h"
+#include "libgadget/particles/particles.h"
+#include "libgenic/settings.h"
+
+namespace weft {
+
+// Collective. Appends this rank's run of IDs: dark matter in the growing mode, to first order.
+void add_zeldovich_particles(Context& context, const IcSettings& settings, Particles& particles);
+
+}  // namespace weft

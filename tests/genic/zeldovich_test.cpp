@@ -1,0 +1,153 @@
+#include "libgenic/zeldovich.h"
+
+#include <cmath>
+#include <complex>
+#include <numbers>
+
+#include "tests/support.h"
+
+namespace weft {
+namespace {
+
+using boost::test_tools::tolerance;
+using Mode = std::complex<double>;
+
+constexpr double kTwoPi = 2 * std::numbers::pi;
+constexpr double kBoxMpc = 50;
+
+IcSettings einstein_de_sitter(Lattice lattice, int mesh_size) {
+  return {.cosmology = {.omega_matter = 1, .hubble_param = 0.7, .radiation_on = false},
+          .units = {},
+          .box = 1000 * kBoxMpc,
+          .a = 0.04,
+          .lattice = lattice,
+          .mesh_size = mesh_size,
+          .realisation = {.seed = 11},
+          .spectrum = [](double k) { return 3 / k; }};
+}
+
+struct Body {
+  uint64_t id;
+  Vec3d start;
+  Vec3d displacement;  // in units of the box
+  Vec3d momentum;
+  double mass;
+};
+
+std::vector<Body> generate(Context& context, const IcSettings& settings) {
+  Particles particles(context.device);
+  add_zeldovich_particles(context, settings, particles);
+  const ParticleView view = particles.view();
+  const auto ids = context.device.download(view.id);
+  const auto positions = context.device.download(view.position);
+  const auto momenta = context.device.download(view.momentum);
+  const auto masses = context.device.download(view.mass);
+  const auto [side, offset] = settings.lattice;
+  std::vector<Body> bodies;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    const int index = static_cast<int>(ids[i] - 1);
+    const Vec3d site =
+        vec_cast<double>(Vec3<int>{index / side / side, index / side % side, index % side});
+    const Vec3d start = (site + Vec3d{offset, offset, offset}) * (1.0 / side);
+    const Vec3f quanta = separation(positions[i], to_position(start, 1));
+    bodies.push_back({ids[i], start, vec_cast<double>(quanta) * (1 / kQuantaPerBox),
+                      vec_cast<double>(momenta[i]), masses[i]});
+  }
+  return bodies;
+}
+
+// A wave along one axis, interpolated linearly between the nodes of the mesh.
+Mode wave_between_nodes(int n, double x, int size) {
+  const double node = std::floor(x * size);
+  const double weight = x * size - node;
+  return (1 - weight) * std::polar(1.0, kTwoPi * n * node / size) +
+         weight * std::polar(1.0, kTwoPi * n * (node + 1) / size);
+}
+
+Vec3d sum_of_modes(const IcSettings& settings, const std::vector<Complex>& noise, Vec3d at) {
+  const Slabs mesh{settings.mesh_size, 1, 0};
+  Vec3d sum;
+  for (int i = 1; i < static_cast<int>(noise.size()); ++i) {
+    const int row = i / mesh.row_modes();
+    const Vec3<int> n{mesh.wave_number(row / mesh.size), mesh.wave_number(row % mesh.size),
+                      i % mesh.row_modes()};
+    const Vec3d k = vec_cast<double>(n) * (kTwoPi / kBoxMpc);
+    Mode term = Mode(0, 1) * Mode(noise[i].re, noise[i].im) *
+                std::sqrt(settings.spectrum(norm(k)) / std::pow(kBoxMpc, 3)) / dot(k, k);
+    for (int axis = 0; axis < 3; ++axis) term *= wave_between_nodes(n[axis], at[axis], mesh.size);
+    const double copies = n.z == 0 || n.z == mesh.size / 2 ? 1 : 2;
+    sum += k * (copies * term.real() / kBoxMpc);
+  }
+  return sum;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(zeldovich)
+
+// The cases have points on and between nodes, and ranks without planes or without points.
+WEFT_DEVICE_TEST(particles_follow_the_direct_sum_of_modes) {
+  const std::pair<Lattice, int> cases[] = {
+      {{4, 0}, 8}, {{5, 0.5}, 6}, {{7, 0}, 4}, {{3, 0.5}, 2}, {{1, 0.5}, 10}};
+  for (const auto& [lattice, mesh_size] : cases) {
+    BOOST_TEST_INFO_SCOPE("Ngrid " << lattice.side << ", Nmesh " << mesh_size);
+    IcSettings settings = einstein_de_sitter(lattice, mesh_size);
+    settings.realisation.fixed_amplitude = false;
+    const auto noise = context.device.download(
+        white_noise(context.device, {mesh_size, 1, 0}, settings.realisation).view());
+    // a^2 H f, with H = H0 a^(-3/2) and f = 1.
+    const double rate = 0.1 * std::sqrt(settings.a) * settings.box;
+    std::vector<uint64_t> uses_of_id(lattice.points());
+    double mass = 0;
+    for (const Body& body : generate(context, settings)) {
+      const Vec3d expected = sum_of_modes(settings, noise, body.start);
+      BOOST_TEST(norm(body.displacement - expected) < 2e-8);
+      BOOST_TEST(norm(body.momentum * (1 / rate) - expected) < 2e-8);
+      ++uses_of_id.at(body.id - 1);
+      mass += body.mass;
+    }
+    BOOST_TEST(context.comm.sum(uses_of_id) == std::vector<uint64_t>(lattice.points(), 1));
+    // The critical density is 27.75e10 h^2 Msun/Mpc^3.
+    BOOST_TEST(context.comm.sum(mass) == 27.75 * std::pow(kBoxMpc, 3), tolerance(5e-4));
+  }
+}
+
+WEFT_DEVICE_TEST(the_density_has_the_input_spectrum_and_the_phases_of_the_noise) {
+  constexpr int kSide = 16;
+  IcSettings settings = einstein_de_sitter({kSide, 0}, kSide);
+  settings.spectrum = [](double k) { return 1e-3 / k; };
+  const std::vector<Body> bodies = generate(context, settings);
+  const auto noise = context.device.download(
+      white_noise(context.device, {kSide, 1, 0}, settings.realisation).view());
+  for (const Vec3<int> n : {Vec3<int>{1, 0, 0}, {0, 2, 1}, {3, 1, 4}}) {
+    Mode sum;
+    for (const Body& body : bodies) {
+      sum += std::polar(1.0, -kTwoPi * dot(vec_cast<double>(n), body.start + body.displacement));
+    }
+    const Mode contrast =
+        Mode(context.comm.sum(sum.real()), context.comm.sum(sum.imag())) / std::pow(kSide, 3);
+    const double k = kTwoPi / kBoxMpc * norm(vec_cast<double>(n));
+    const Complex w = noise[(n.x * kSide + n.y) * (kSide / 2 + 1) + n.z];
+    const Mode expected = Mode(w.re, w.im) * std::sqrt(settings.spectrum(k) / std::pow(kBoxMpc, 3));
+    BOOST_TEST(std::abs(contrast / expected - 1.0) < 0.01);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(shares_past_32_bits_are_exact) {
+  for (const int side : {1291, 1626}) {
+    const uint64_t plane = uint64_t{1} * side * side;
+    uint64_t next = 0;
+    for (int rank = 0; rank < 7; ++rank) {
+      const LatticeShare share({side, 0.5}, {2 * side, 7, rank});
+      BOOST_TEST(share.first == next);
+      next += share.count;
+      const Vec3<uint32_t> last = share.site(share.count - 1);
+      BOOST_TEST(last.x * plane + uint64_t{last.y} * side + last.z == next - 1);
+    }
+    BOOST_TEST(next == plane * side);
+  }
+}
+
+BOOST_AUTO_TEST_SUITE_END()
+
+}  // namespace weft
