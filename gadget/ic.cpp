@@ -1,0 +1,62 @@
+#include "gadget/ic.h"
+
+#include <boost/algorithm/string/join.hpp>
+#include <filesystem>
+
+#include "libgadget/core/stopwatch.h"
+#include "libgadget/io/snapshot_names.h"
+#include "libgadget/io/snapshot_writer.h"
+#include "libgenic/zeldovich.h"
+
+namespace weft {
+namespace {
+
+constexpr ParamSpec kOutput[] = {
+    {"OutputDir", ParamType::text, kRequired, "",
+     "Folder for the initial conditions; made if it is missing."},
+    {"FileBase", ParamType::text, kRequired, "", "Name of their file, without .hdf5."},
+};
+
+SnapshotHeader make_header(const IcSettings& settings) {
+  const Realisation& realisation = settings.realisation;
+  return {.scale_factor = settings.a,
+          .box = settings.box,
+          .units = settings.units,
+          .cosmology = to_stored(settings.cosmology),
+          .attributes = {{"Seed", realisation.seed},
+                         {"UnitaryAmplitude", realisation.fixed_amplitude},
+                         {"InvertPhase", realisation.inverted}}};
+}
+
+}  // namespace
+
+std::vector<ParamTable> ic_parameters() {
+  std::vector<ParamTable> tables = genic_parameters();
+  tables.insert(tables.begin(), kOutput);
+  return tables;
+}
+
+void ic_command(Context& context, Params& params) {
+  IcSettings settings;
+  context.comm.agree([&] { settings = read_ic_settings(params, context.comm.size()); });
+  const std::string stem = params.text("OutputDir") + "/" + params.text("FileBase");
+  prepare_output_folder(context.comm, std::filesystem::path(stem).parent_path());
+  if (const auto unused = params.without_effect(); !unused.empty()) {
+    context.log("Without effect: {}", boost::join(unused, ", "));
+  }
+
+  const Stopwatch generating;
+  Particles particles(context.device);
+  add_zeldovich_particles(context, settings, particles);
+  context.device.synchronize();
+  context.log("Made {}^3 particles at z = {:g} on a {}^3 mesh in {:.2f} s", settings.lattice.side,
+              params.real("Redshift"), settings.mesh_size, generating.seconds());
+
+  const Stopwatch writing;
+  SnapshotWriter writer(context);
+  writer.write(stem, make_header(settings), particles);
+  writer.finish();
+  context.log("Wrote {} in {:.2f} s", find_snapshot_file(stem).value_or(stem), writing.seconds());
+}
+
+}  // namespace weft
