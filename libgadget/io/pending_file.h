@@ -26,8 +26,7 @@ class PendingFile {
  private:
   std::string path_;
   std::string temporary_path_;
-  int descriptor_;
-  bool published_ = false;
+  int descriptor_ = -1;  // open until the file is published
 };
 
 // Creates the folder if needed and tries a write in it. Collective; throws InputError.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <future>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -39,16 +40,21 @@ class SnapshotWriter {
   void finish();
 
  private:
-  void start(const std::vector<std::string>& paths, SnapshotHeader header, Particles& particles,
-             const std::vector<SnapshotField>& extra_fields);
+  struct Job {
+    std::string name;  // of the snapshot as a single file
+    bool in_pieces;
+    std::function<void()> on_complete;
+    std::future<std::vector<PendingFile>> files;
+  };
+
+  std::future<std::vector<PendingFile>> start(const std::vector<std::string>& paths,
+                                              const SnapshotHeader& header, Particles& particles,
+                                              const std::vector<SnapshotField>& extra_fields);
 
   Context* context_;
   uint64_t max_piece_particles_;
   HostMemory memory_;
-  std::vector<PendingFile> files_;
-  std::string superseded_path_;  // a single file that would hide the new pieces
-  std::function<void()> on_complete_;
-  std::future<void> writing_;  // last, so that its destructor waits before the rest is freed
+  std::optional<Job> job_;  // last, so that its thread has ended before the memory is freed
 };
 
 }  // namespace weft

@@ -1,0 +1,189 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <exception>
+#include <string>
+#include <vector>
+
+#include "gadget/bench.h"
+#include "gadget/forces.h"
+#include "gadget/ic.h"
+#include "gadget/params.h"
+#include "gadget/run.h"
+#include "libgadget/core/error.h"
+
+namespace weft {
+namespace {
+
+constexpr int kFinished = 0;
+constexpr int kFailed = 1;
+constexpr int kRefused = 2;
+
+struct Arguments {
+  std::vector<std::string> overrides;
+  std::string device = "auto";
+  std::string file;
+  std::string snapshot;
+  std::string out;
+  std::string topic = "run";
+  RunOptions run = {};
+  BenchOptions bench = {};
+};
+
+DeviceChoice device_choice(const std::string& name) {
+  if (name == "auto") return DeviceChoice::automatic;
+  return name == "gpu" ? DeviceChoice::gpu : DeviceChoice::cpu;
+}
+
+// What the commands that compute have in common: a device, announced at once, and parameters.
+struct Job {
+  Job(const Arguments& arguments, const std::vector<ParamTable>& tables)
+      : device(open_device(Communicator(), device_choice(arguments.device))),
+        context(announced_context(*device)),
+        params(arguments.file.empty()
+                   ? Params::from_text(tables, "", arguments.overrides)
+                   : load_params(context.comm, tables, arguments.file, arguments.overrides)) {}
+
+  static Context announced_context(Device& device) {
+    const Communicator world;
+    const Log log(world.is_root() ? stdout : nullptr);
+    const uint64_t gpu_ranks = world.sum(static_cast<uint64_t>(device.is_gpu()));
+    const bool mixed = gpu_ranks % world.size() != 0;
+    log("Weft on {}; {} rank{}{}", device.name(), world.size(), world.size() == 1 ? "" : "s",
+        mixed ? fmt::format(", of which only {} on a GPU", gpu_ranks) : "");
+    return {device, world, log};
+  }
+
+  std::unique_ptr<Device> device;
+  Context context;
+  Params params;
+};
+
+CLI::Option* add_file(CLI::App& app, Arguments& arguments) {
+  return app.add_option("FILE", arguments.file, "Parameter file");
+}
+
+void declare_ic(CLI::App& app, Arguments& arguments) { add_file(app, arguments)->required(); }
+
+void execute_ic(const Arguments& arguments) {
+  Job job(arguments, ic_parameters());
+  ic_command(job.context, job.params);
+}
+
+void declare_run(CLI::App& app, Arguments& arguments) {
+  add_file(app, arguments)->required();
+  app.add_option("--from", arguments.run.from, "Start from this snapshot")->type_name("SNAPSHOT");
+  app.add_flag("--overwrite", arguments.run.overwrite, "Replace outputs that exist already");
+}
+
+void execute_run(const Arguments& arguments) {
+  Job job(arguments, run_parameters());
+  run_command(job.context, job.params, arguments.run);
+}
+
+void declare_forces(CLI::App& app, Arguments& arguments) {
+  add_file(app, arguments)->required();
+  app.add_option("SNAPSHOT", arguments.snapshot, "Particles to read")->required();
+  app.add_option("OUT", arguments.out, "HDF5 file to write")->required();
+}
+
+void execute_forces(const Arguments& arguments) {
+  Job job(arguments, run_parameters());
+  forces_command(job.context, job.params, arguments.snapshot, arguments.out);
+}
+
+void declare_bench(CLI::App& app, Arguments& arguments) {
+  add_file(app, arguments);
+  app.add_option("SNAPSHOT", arguments.bench.snapshot, "Particles to read instead of making some");
+  app.add_option("--json", arguments.bench.json, "Also write the figures here")->type_name("OUT");
+  app.add_option("--grid", arguments.bench.grid, "Make N^3 particles")
+      ->type_name("N")
+      ->check(CLI::Range(1, 1 << 16));
+}
+
+void execute_bench(const Arguments& arguments) {
+  Job job(arguments, run_parameters());
+  bench_command(job.context, job.params, arguments.bench);
+}
+
+void declare_params(CLI::App& app, Arguments& arguments) {
+  app.add_option("COMMAND", arguments.topic, "Whose parameters to list")
+      ->check(CLI::IsMember({"ic", "run"}))
+      ->capture_default_str();
+}
+
+void execute_params(const Arguments& arguments) {
+  const std::string text = params_text(arguments.topic == "ic" ? ic_parameters() : run_parameters(),
+                                       arguments.overrides);
+  if (Communicator().is_root()) fmt::print("{}", text);
+}
+
+struct Command {
+  const char* name;
+  const char* summary;
+  void (*declare)(CLI::App&, Arguments&);
+  void (*execute)(const Arguments&);
+};
+
+constexpr Command kCommands[] = {
+    {"ic", "Make initial conditions", declare_ic, execute_ic},
+    {"run", "Run a simulation", declare_run, execute_run},
+    {"forces", "Copy a snapshot and add its accelerations", declare_forces, execute_forces},
+    {"bench", "Time each stage", declare_bench, execute_bench},
+    {"params", "List every parameter, as a parameter file", declare_params, execute_params},
+};
+
+void declare_commands(CLI::App& app, Arguments& arguments) {
+  app.require_subcommand(0, 1);
+  for (const Command& command : kCommands) {
+    CLI::App& own = *app.add_subcommand(command.name, command.summary);
+    command.declare(own, arguments);
+    own.add_option("--set", arguments.overrides, "Override a parameter; may be repeated")
+        ->type_name("Name=value")
+        ->allow_extra_args(false);
+    own.add_option("--device", arguments.device, "Where to compute; auto prefers a GPU")
+        ->check(CLI::IsMember({"auto", "gpu", "cpu"}))
+        ->capture_default_str();
+  }
+}
+
+void dispatch(int argc, char** argv, const Communicator& world) {
+  CLI::App app("Cosmological N-body simulations on GPUs and CPUs", "weft");
+  Arguments arguments;
+  declare_commands(app, arguments);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    if (world.is_root()) app.exit(request);
+    return;
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}; see weft --help", error.what()));
+  }
+  for (const Command& command : kCommands) {
+    if (app.got_subcommand(command.name)) return command.execute(arguments);
+  }
+  throw InputError("a command is required; see weft --help");
+}
+
+}  // namespace
+}  // namespace weft
+
+int main(int argc, char** argv) {
+  const weft::MpiSession session;
+  const weft::Communicator world;
+  try {
+    weft::dispatch(argc, argv, world);
+    return weft::kFinished;
+  } catch (const weft::InputError& error) {
+    if (world.is_root()) std::fprintf(stderr, "weft: %s\n", error.what());
+    // A launcher ends all ranks as soon as one exits with this status.
+    world.barrier();
+    return weft::kRefused;
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "weft: rank %d failed: %s\n", world.rank(), error.what());
+    // With nobody else to stop, MPI's own report would only bury the message.
+    if (world.size() == 1) return weft::kFailed;
+    world.abort(weft::kFailed);
+  }
+}

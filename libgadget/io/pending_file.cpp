@@ -1,0 +1,83 @@
+#include "libgadget/io/pending_file.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <system_error>
+#include <utility>
+
+#include "libgadget/core/error.h"
+
+namespace weft {
+namespace {
+
+[[noreturn]] void fail(const char* action) {
+  throw std::system_error(errno, std::generic_category(), action);
+}
+
+// Makes a rename outlast a power cut, on the file systems that allow it.
+void sync_folder_of(const std::string& path) {
+  const int folder =
+      open(std::filesystem::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  if (folder < 0) return;
+  fsync(folder);
+  close(folder);
+}
+
+}  // namespace
+
+PendingFile::PendingFile(std::string path)
+    : path_(std::move(path)), temporary_path_(path_ + ".partial") {
+  // A rename would replace a device such as /dev/null.
+  if (std::filesystem::is_other(path_) || std::filesystem::is_directory(path_)) {
+    throw std::system_error(std::make_error_code(std::errc::file_exists), "not a plain file");
+  }
+  descriptor_ = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail("cannot create the file");
+}
+
+PendingFile::PendingFile(PendingFile&& other) noexcept
+    : path_(std::move(other.path_)),
+      temporary_path_(std::move(other.temporary_path_)),
+      descriptor_(std::exchange(other.descriptor_, -1)) {}
+
+PendingFile::~PendingFile() {
+  if (descriptor_ < 0) return;
+  close(descriptor_);
+  unlink(temporary_path_.c_str());
+}
+
+void PendingFile::start_write_back() const {
+#ifdef SYNC_FILE_RANGE_WRITE
+  sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
+}
+
+void PendingFile::sync() const {
+  if (fsync(descriptor_) != 0) fail("cannot sync the file");
+}
+
+void PendingFile::publish() {
+  if (rename(temporary_path_.c_str(), path_.c_str()) != 0) fail("cannot rename the file");
+  close(std::exchange(descriptor_, -1));
+  sync_folder_of(path_);
+}
+
+void prepare_output_folder(const Communicator& comm, const std::string& folder) {
+  comm.agree([&] {
+    if (!comm.is_root()) return;
+    const std::filesystem::path path = folder.empty() ? "." : folder;
+    try {
+      std::filesystem::create_directories(path);
+      const PendingFile trial(path / "trial");
+    } catch (const std::system_error& error) {
+      throw InputError(fmt::format("{}: cannot write in this folder: {}", path.string(),
+                                   error.code().message()));
+    }
+  });
+}
+
+}  // namespace weft
