@@ -47,6 +47,13 @@ class Buffer {
   size_t bytes_ = 0;
 };
 
+template <class T>
+Buffer<std::remove_const_t<T>> gather(Device& device, View<T> values, IndexList rows) {
+  Buffer<std::remove_const_t<T>> chosen(device, rows.size());
+  device.pack(RecordLayout::of(values), rows, chosen.view().template as<uint32_t>());
+  return chosen;
+}
+
 // Takes over a buffer for one pass that reads `prev` and writes `next`.
 template <class T>
 class DoubleBuffer {

@@ -16,6 +16,13 @@ struct RecordLayout {
     int words;
   };
 
+  template <class... T>
+  static RecordLayout of(View<T>... columns) {
+    RecordLayout layout;
+    (layout.add(columns), ...);
+    return layout;
+  }
+
   template <class T>
   void add(View<T> column, int element_words = sizeof(T) / sizeof(uint32_t)) {
     static_assert(sizeof(T) % sizeof(uint32_t) == 0);

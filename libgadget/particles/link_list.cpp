@@ -1,5 +1,7 @@
 #include "libgadget/particles/link_list.h"
 
+#include <numeric>
+
 #include "libgadget/device/sort.h"
 #include "libgadget/particles/kernels.h"
 
@@ -13,6 +15,13 @@ LinkList::LinkList(Device& device, Buffer<uint64_t> cell_of_item, size_t cell_co
   device.for_each(heads.size(), FindCellHeads{cell_of_item.view(), heads.view()});
   place_of_item = Buffer<uint32_t>(device, count);
   device.for_each(count, InvertOrder{item_at_place.view(), place_of_item.view()});
+}
+
+std::vector<uint64_t> LinkList::cell_counts(Device& device) const {
+  const auto ends = device.download(heads.view().subview(1, heads.size() - 1));
+  std::vector<uint64_t> counts(ends.size());
+  std::adjacent_difference(ends.begin(), ends.end(), counts.begin());
+  return counts;
 }
 
 }  // namespace weft

@@ -1,0 +1,21 @@
+#include "gadget/modules.h"
+
+#include "libgadget/physics/gravity/gravity.h"
+
+namespace weft {
+
+std::vector<ModuleEntry> physics_modules() {
+  return {
+      gravity_module(),
+  };
+}
+
+Modules make_modules(const Setup& setup) {
+  Modules modules;
+  for (const ModuleEntry& entry : physics_modules()) {
+    if (auto module = entry.make(setup)) modules.push_back(std::move(module));
+  }
+  return modules;
+}
+
+}  // namespace weft

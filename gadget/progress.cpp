@@ -1,0 +1,81 @@
+#include "gadget/progress.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "libgadget/io/text_file.h"
+
+namespace weft {
+namespace {
+
+std::string clock_text(double seconds) {
+  const auto whole = std::llround(seconds);
+  return fmt::format("{}:{:02d}:{:02d}", whole / 3600, whole / 60 % 60, whole % 60);
+}
+
+}  // namespace
+
+Progress::Progress(Context& context, const std::filesystem::path& folder, const Timeline& timeline)
+    : context_(&context), log_path_(folder / "steps.txt"), timeline_(&timeline) {
+  if (context.comm.is_root() && !std::filesystem::exists(log_path_)) {
+    append_text_file(log_path_, "# a  dlna  deepest_level  moments  particle_steps  seconds\n");
+  }
+}
+
+void Progress::record(const StepReport& report) {
+  constexpr double kSecondsPerLine = 2;
+  if (!context_->comm.is_root()) return;
+  const double a = timeline_->scale_factor();
+  append_text_file(log_path_, fmt::format("{:.9g} {:.6g} {} {} {} {:.4f}\n", a, report.length,
+                                          report.deepest_level, report.moments,
+                                          report.particle_steps, clock_.seconds()));
+  ++steps_;
+  stretch_length_ += report.length;
+  stretch_particle_steps_ += report.particle_steps;
+  const double seconds = stretch_clock_.seconds();
+  if (seconds < kSecondsPerLine && !timeline_->at_output()) return;
+
+  const double left = std::log(timeline_->final_scale_factor() / a) * seconds / stretch_length_;
+  context_->log("Step {:4d}  z = {:7.3f}  {:8.3g} particle steps/s  {} done, {} left at this rate",
+                steps_, 1 / a - 1, static_cast<double>(stretch_particle_steps_) / seconds,
+                clock_text(clock_.seconds()), clock_text(left));
+  stretch_clock_ = {};
+  stretch_length_ = 0;
+  stretch_particle_steps_ = 0;
+}
+
+std::map<std::string, double> mean_phase_seconds(Context& context) {
+  const Device::PhaseSeconds own = context.device.phase_seconds();
+  std::map<std::string, double> means;
+  // Not all ranks need have been through the same phases; the first that has more names them.
+  while (true) {
+    const auto unnamed = std::find_if(own.begin(), own.end(), [&](const auto& phase) {
+      return !means.contains(std::string(phase.first));
+    });
+    const int namer = static_cast<int>(context.comm.min<uint64_t>(
+        unnamed == own.end() ? context.comm.size() : context.comm.rank()));
+    if (namer == context.comm.size()) return means;
+    const std::string name =
+        context.comm.broadcast(std::string(unnamed == own.end() ? "" : unnamed->first), namer);
+    means[name] = context.comm.sum(own.contains(name) ? own.at(name) : 0.0) / context.comm.size();
+  }
+}
+
+void report_times(Context& context, uint64_t particle_count) {
+  const auto by_name = mean_phase_seconds(context);
+  std::vector<std::pair<std::string, double>> phases(by_name.begin(), by_name.end());
+  std::sort(phases.begin(), phases.end(),
+            [](const auto& a, const auto& b) { return a.second > b.second; });
+  double total = 0;
+  for (const auto& [name, seconds] : phases) total += seconds;
+  context.log("{:<16}{:>10}{:>8}", "Phase", "seconds", "share");
+  for (const auto& [name, seconds] : phases) {
+    context.log("{:<16}{:10.2f}{:7.1f}%", name, seconds, 100 * seconds / total);
+  }
+  context.log("{:<16}{:10.2f}", "total", total);
+  const auto bytes = static_cast<double>(context.comm.sum<uint64_t>(context.device.peak_bytes()));
+  context.log("Peak device memory: {:.3f} GB, {:.0f} B a particle", bytes / 1e9,
+              bytes / static_cast<double>(particle_count));
+}
+
+}  // namespace weft

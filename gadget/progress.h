@@ -1,0 +1,37 @@
+#pragma once
+
+#include <filesystem>
+
+#include "libgadget/core/stopwatch.h"
+#include "libgadget/step/integrator.h"
+
+namespace weft {
+
+// Tells the user how a run is going: a row of steps.txt for each long step, and now and then a
+// line.
+class Progress {
+ public:
+  Progress(Context& context, const std::filesystem::path& folder, const Timeline& timeline);
+
+  void record(const StepReport& report);
+
+ private:
+  Context* context_;
+  std::filesystem::path log_path_;
+  const Timeline* timeline_;
+  Stopwatch clock_;
+  int steps_ = 0;
+
+  // Since the last line.
+  Stopwatch stretch_clock_;
+  double stretch_length_ = 0;
+  uint64_t stretch_particle_steps_ = 0;
+};
+
+// Collective. The time so far of each phase, as the mean over the ranks.
+std::map<std::string, double> mean_phase_seconds(Context& context);
+
+// Collective. Prints those times and the peak memory.
+void report_times(Context& context, uint64_t particle_count);
+
+}  // namespace weft

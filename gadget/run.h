@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "libgadget/comm/context.h"
+#include "libgadget/params/params.h"
+
+namespace weft {
+
+std::vector<ParamTable> run_parameters();
+
+struct RunOptions {
+  std::string from;
+  bool overwrite = false;
+};
+
+void run_command(Context& context, Params& params, const RunOptions& options);
+
+}  // namespace weft

@@ -1,0 +1,95 @@
+#include "gadget/simulation.h"
+
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "libgadget/core/error.h"
+#include "libgadget/cosmology/parameters.h"
+#include "libgadget/io/snapshot_reader.h"
+#include "libgadget/params/mp_gadget.h"
+#include "libgadget/step/kernels.h"
+
+namespace weft {
+namespace {
+
+uint64_t count_of(const SnapshotHeader& header, ParticleType type) {
+  return header.counts[static_cast<int>(type)];
+}
+
+uint64_t total_count(const SnapshotHeader& header) {
+  return std::reduce(header.counts.begin(), header.counts.end());
+}
+
+Universe make_universe(Params& params, const SnapshotHeader& header) {
+  refuse_missing_physics(params, count_of(header, ParticleType::gas) > 0,
+                         count_of(header, ParticleType::black_hole) > 0);
+  uint64_t initial_count = header.initial_dark_matter_count;
+  if (initial_count == 0) initial_count = count_of(header, ParticleType::dark_matter);
+  if (initial_count == 0) initial_count = total_count(header);
+  return {.box = header.box,
+          .units = header.units,
+          .background = {resolve_cosmology(params, header.cosmology), header.units,
+                         std::max(params.real("TimeMax"), header.scale_factor)},
+          .initial_dark_matter_count = initial_count,
+          .total_mass = 0};
+}
+
+}  // namespace
+
+Simulation::Simulation(Context& context, Params& params, const std::string& snapshot)
+    : Simulation(context, params, snapshot, read_header(context, snapshot)) {}
+
+Simulation::Simulation(Context& context, Params& params, const std::string& snapshot,
+                       const SnapshotHeader& header)
+    : context_(&context),
+      params_(&params),
+      header_(header),
+      universe_(make_universe(params, header)),
+      particles_(context.device) {
+  const Phase phase(context.device, "input");
+  read_particles(context, snapshot, header, particles_);
+  weigh_particles(snapshot);
+}
+
+Simulation::Simulation(Context& context, Params& params, const SnapshotHeader& header,
+                       Particles particles)
+    : context_(&context),
+      params_(&params),
+      header_(header),
+      universe_(make_universe(params, header)),
+      particles_(std::move(particles)) {
+  weigh_particles("the initial conditions");
+}
+
+void Simulation::weigh_particles(const std::string& source) {
+  constexpr double kAllowedMismatch = 1e-3;
+  universe_.total_mass = context_->comm.sum(
+      context_->device.reduce(particles_.size(), SumMotion{particles_.view()}).mass);
+  const double omega =
+      universe_.total_mass / (universe_.units.critical_density() * std::pow(universe_.box, 3));
+  const double expected = universe_.background.cosmology().omega_matter;
+  if (!(std::abs(omega / expected - 1) <= kAllowedMismatch)) {
+    throw InputError(
+        fmt::format("{}: the particles' masses make Omega0 {:.6g}, but it is given as {}", source,
+                    omega, expected));
+  }
+}
+
+uint64_t Simulation::particle_count() const { return total_count(header_); }
+
+SnapshotHeader Simulation::header_at(double scale_factor) const {
+  return {.scale_factor = scale_factor,
+          .box = universe_.box,
+          .units = universe_.units,
+          .cosmology = to_stored(universe_.background.cosmology()),
+          .initial_dark_matter_count = universe_.initial_dark_matter_count};
+}
+
+void report_unused(const Context& context, const Params& params) {
+  const auto unused = params.without_effect();
+  if (!unused.empty()) context.log("Without effect: {}", fmt::join(unused, ", "));
+}
+
+}  // namespace weft

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "libgadget/comm/context.h"
+#include "libgadget/domain/domain_view.h"
+#include "libgadget/particles/particles.h"
+
+namespace weft {
+
+// Which rank owns which stretch of the Hilbert curve. A stretch may be empty.
+class Domain {
+ public:
+  static constexpr size_t kRoundBytes = size_t{1} << 28;
+
+  explicit Domain(Context& context) : context_(&context) {}
+
+  // Cuts the curve into stretches of equal work. A particle costs its entry of `work`, if there is
+  // one, plus a fixed amount for the mesh and the sort. Collective.
+  void rebalance(const ParticleView& particles, View<const uint32_t> work);
+
+  // Sends every particle, with its slot, to its owner, in rounds of at most `round_bytes` from each
+  // rank. Those that left stay behind as garbage until the next sort. Collective.
+  void exchange(Particles& particles, size_t round_bytes = kRoundBytes);
+
+  DomainView view() const { return {ends_.view(), static_cast<uint32_t>(context_->comm.rank())}; }
+
+ private:
+  void exchange_type(Particles& particles, ParticleType type, size_t round_bytes);
+
+  Context* context_;
+  Buffer<uint64_t> ends_;
+};
+
+}  // namespace weft

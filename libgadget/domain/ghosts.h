@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+
+#include "libgadget/comm/route.h"
+#include "libgadget/domain/domain.h"
+
+namespace weft {
+
+// The other ranks' active particles that lie within a reach of this rank's domain.
+class Ghosts {
+ public:
+  // Collective. The reach is in quanta, and must allow for how far particles have drifted out of
+  // their domains.
+  Ghosts(Context& context, const Domain& domain, const ParticleView& particles, double reach);
+
+  size_t size() const { return route_ ? route_->arrivals() : 0; }
+
+  // Collective. Copies base columns of the ghosts' particles to columns with a row for each ghost.
+  void import(const RecordLayout& from, const RecordLayout& to) const;
+
+ private:
+  Buffer<uint32_t> exported_rows_;
+  std::optional<Route> route_;  // none on one rank
+};
+
+}  // namespace weft

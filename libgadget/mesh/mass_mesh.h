@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "libgadget/mesh/cloud_kernels.h"
+#include "libgadget/mesh/slab_fft.h"
+#include "libgadget/particles/link_list.h"
+#include "libgadget/particles/particle_view.h"
+
+namespace weft {
+
+// One trip of the particles' mass to Fourier space and back to them. Each particle visits the rank
+// that holds its plane, which moves fewer bytes than the mesh around it would. All is collective.
+class MassMesh {
+ public:
+  // Deposits the particles, shifted, and transforms.
+  MassMesh(Context& context, SlabFft& fft, const ParticleView& particles, Position shift,
+           double total_mass);
+
+  // Of the density contrast, as a mean over the box, and still smoothed by the cloud.
+  View<Complex> modes() { return own_planes().as<Complex>(); }
+
+  // Sums the modes, as the caller left them, into a field for the two calls below.
+  void transform_back();
+  Buffer<float> values_at_particles();
+  // Per cell.
+  Buffer<Vec3f> gradients_at_particles();
+
+ private:
+  void visit_slabs(View<const Position> position, View<const float> mass);
+  void deposit(View<const float> mass, double total_mass);
+  View<float> own_planes();
+  View<float> with_halo();
+  View<float> scratch();
+  template <class Kernel>
+  Buffer<typename Kernel::Result> read_out();
+
+  Context* context_;
+  SlabFft* fft_;
+  SlabParticles residents_;
+  Buffer<float> memory_;
+
+  // On several ranks only.
+  struct Visit {
+    Route route;
+    Buffer<uint32_t> place_of_particle;
+    Buffer<Position> position;
+    Buffer<float> mass;
+  };
+  std::optional<Visit> visit_;
+};
+
+}  // namespace weft

@@ -1,0 +1,142 @@
+#include "libgadget/physics/gravity/gravity.h"
+
+#include <algorithm>
+#include <numeric>
+#include <optional>
+
+#include "libgadget/io/text_file.h"
+#include "libgadget/physics/gravity/long_range.h"
+#include "libgadget/physics/gravity/short_range.h"
+
+namespace weft {
+namespace {
+
+class Gravity final : public Module {
+ public:
+  explicit Gravity(const Setup& setup)
+      : context_(&setup.context),
+        universe_(&setup.universe),
+        particles_(&setup.particles),
+        settings_(setup),
+        long_range_(setup.context, settings_, setup.universe),
+        force_size_(setup.particles.base().add_column<float>()) {}
+
+  void compute_forces(const Step& step) override {
+    release_forces();
+    if (step.is_full()) mesh_ = long_range_.solve(step);
+    short_range_.emplace(*context_, settings_, step);
+    // The opening criterion needs the size of the last force, which a new run has to estimate.
+    if (!std::exchange(knows_force_sizes_, true)) {
+      short_range_->sum_all(step, {});
+      record_forces();
+    }
+    short_range_->sum_all(step, force_size(), mesh_.potential.view());
+    if (step.output == Output::forces) whole_force_ = {context_->device, particles_->size()};
+    if (step.is_full()) record_forces();
+  }
+
+  void close_steps(const Step& step) override {
+    kick(step, [&](uint64_t half) { return step.tick - half; });
+  }
+
+  void add_snapshot_fields(const Step& step, std::vector<SnapshotField>& fields) override {
+    if (settings_.writes_potential) fields.push_back(potential_field(mesh_.potential.view()));
+    if (step.output == Output::forces) fields.push_back(acceleration_field(whole_force_.view()));
+  }
+
+  void write_tables(const Step& step, const std::filesystem::path& folder) override {
+    if (!context_->comm.is_root()) return;
+    const double a = step.scale_factor;
+    replace_text_file(folder / fmt::format(fmt::runtime(a > 1e-4 ? "powerspectrum-{:.4f}.txt"
+                                                                 : "powerspectrum-{:.4e}.txt"),
+                                           a),
+                      spectrum_table(mesh_.spectrum, a, universe_->background.growth(a)));
+  }
+
+  double limit_long_step(const Step& step) override {
+    const size_t count = step.particles.active.size();
+    const double squares =
+        context_->device.reduce(count, SumMotion{step.particles}).squared_momenta;
+    const double rms_momentum = std::sqrt(context_->comm.sum(squares) /
+                                          static_cast<double>(step.bins.front().global_count));
+    const double a = step.scale_factor;
+    return settings_.rms_displacement * std::min(settings_.cell(), settings_.spacing) * a * a *
+           universe_->background.hubble(a) / rms_momentum;
+  }
+
+  void request_levels(const Step& step) override {
+    const double a = step.scale_factor;
+    const double duration = step.long_step.length / universe_->background.hubble(a);
+    const double factor = duration * duration /
+                          (2 * settings_.step_accuracy * settings_.plummer_softening * a * a * a);
+    for_each_point(RequestLevels{forces(), static_cast<float>(factor), step.particles.tag});
+  }
+
+  void open_steps(const Step& step) override {
+    if (step.bins.size() > 1) short_range_->import_levels(step);
+    kick(step, [&](uint64_t /*half*/) { return step.tick; });
+    release_forces();
+  }
+
+ private:
+  View<float> force_size() { return particles_->base()[force_size_]; }
+  ForceView forces() const { return short_range_->forces(mesh_.acceleration.view()); }
+
+  template <class Kernel>
+  void for_each_point(const Kernel& kernel) {
+    context_->device.for_each(kernel.forces.points.size(), kernel);
+  }
+
+  void record_forces() {
+    const Phase phase(context_->device, "drift and kick");
+    for_each_point(RecordForces{forces(), force_size(), whole_force_.view()});
+  }
+
+  void release_forces() {
+    short_range_.reset();
+    mesh_ = {};
+    whole_force_ = {};
+  }
+
+  // A pair kicks with the longer of its two steps. So all kick each other for the first bin's half
+  // step, and then each deeper bin trades that of the bin above for its own, among its members.
+  template <class FirstTick>
+  void kick(const Step& step, FirstTick first_tick_of_half) {
+    const Phase phase(context_->device, "drift and kick");
+    const auto half_step = [&](int level) {
+      return universe_->background.kick_factor(
+          step.long_step.log_a(first_tick_of_half(ticks_of_level(level) / 2)),
+          step.long_step.span(ticks_of_level(level)) / 2);
+    };
+    std::vector<double> factors;
+    for (const TimeBin& bin : step.bins) factors.push_back(half_step(bin.level));
+    std::adjacent_difference(factors.begin(), factors.end(), factors.begin());
+    for_each_point(Kick{forces(), static_cast<float>(factors[0]),
+                        static_cast<float>(step.is_full() ? half_step(0) : 0),
+                        step.particles.momentum});
+    if (step.bins.size() > 1) short_range_->kick_deeper_bins(step, force_size(), factors);
+  }
+
+  Context* context_;
+  const Universe* universe_;
+  Particles* particles_;
+  GravitySettings settings_;
+  LongRange long_range_;
+  Column<float> force_size_;
+  bool knows_force_sizes_ = false;
+
+  // From compute_forces to open_steps.
+  LongRange::Result mesh_;
+  std::optional<ShortRange> short_range_;
+  Buffer<Vec3f> whole_force_;
+};
+
+}  // namespace
+
+ModuleEntry gravity_module() {
+  return {gravity_parameters(), [](const Setup& setup) -> std::unique_ptr<Module> {
+            return std::make_unique<Gravity>(setup);
+          }};
+}
+
+}  // namespace weft

@@ -1,0 +1,95 @@
+#pragma once
+
+#include "libgadget/mesh/cloud_kernels.h"
+#include "libgadget/mesh/rows.h"
+#include "libgadget/physics/gravity/force_law.h"
+
+namespace weft {
+
+// The influence function is even in each wave number, so it is kept for their magnitudes only, and
+// for those of y that this rank holds.
+struct InfluenceLayout {
+  Slabs slabs;
+  int first_ny;
+  int ny_count;
+
+  WEFT_HD size_t size() const { return row(0, first_ny + ny_count); }
+  WEFT_HD size_t row(int nx, int ny) const {
+    return (static_cast<size_t>(ny - first_ny) * slabs.row_modes() + nx) * slabs.row_modes();
+  }
+};
+
+// What the influence function needs of one axis, for a wave number k in radians per cell.
+struct AxisFactors {
+  double wave_number[2];  // k and its nearest alias
+  double cloud_power[2];
+  double aliased_power;
+  double difference;  // the transform of the four-point difference, over i
+};
+
+// Hockney and Eastwood's (1988, section 8-3) influence function, which gives the least mean square
+// error against the screen's force. The screen's transform falls so fast that only the nearest
+// alias on each axis counts.
+struct TabulateInfluence {
+  InfluenceLayout layout;
+  View<const AxisFactors> axes;
+  double reach_in_cells;
+  double potential_unit;
+  View<float> influence;
+
+  WEFT_HD void operator()(size_t i) const {
+    const size_t modes = layout.slabs.row_modes();
+    const AxisFactors x = axes[i / modes % modes];
+    const AxisFactors y = axes[i / modes / modes + layout.first_ny];
+    const AxisFactors z = axes[i % modes];
+    const Vec3d difference{x.difference, y.difference, z.difference};
+    const double aliased = x.aliased_power * y.aliased_power * z.aliased_power;
+    const double response = dot(difference, difference) * aliased * aliased;
+    double sum = 0;
+    for (int alias = 0; alias < 8 && response > 0; ++alias) {
+      const int a = alias / 4;
+      const int b = alias / 2 % 2;
+      const int c = alias % 2;
+      const Vec3d k{x.wave_number[a], y.wave_number[b], z.wave_number[c]};
+      sum += x.cloud_power[a] * y.cloud_power[b] * z.cloud_power[c] *
+             screen_transform(norm(k) * reach_in_cells) * dot(difference, k) / dot(k, k) / response;
+    }
+    influence[i] = static_cast<float>(potential_unit * sum);
+  }
+};
+
+struct ApplyInfluence {
+  InfluenceLayout layout;
+  View<const float> influence;
+  View<Complex> modes;
+
+  WEFT_HD void operator()(RowShare share) const {
+    const Slabs& slabs = layout.slabs;
+    const int x = static_cast<int>(share.row / slabs.count());
+    const int y = slabs.first() + static_cast<int>(share.row % slabs.count());
+    const size_t table_row =
+        layout.row(std::abs(slabs.wave_number(x)), std::abs(slabs.wave_number(y)));
+    const size_t mesh_row = size_t{share.row} * slabs.row_modes();
+    for (int z = share.first; z < slabs.row_modes(); z += share.step) {
+      const float factor = influence[table_row + z];
+      const Complex mode = modes[mesh_row + z];
+      modes[mesh_row + z] = {mode.re * factor, mode.im * factor};
+    }
+  }
+};
+
+// Takes away what the pair sum and the mesh will count of a particle's own mass, and adds the
+// constant that gives the potential a mean of zero.
+struct CompletePotential {
+  View<const float> mass;
+  float mesh_unit;
+  float own_depth_per_mass;
+  float constant;
+  View<float> potential;
+
+  WEFT_HD void operator()(size_t row) const {
+    potential[row] = mesh_unit * potential[row] + own_depth_per_mass * mass[row] + constant;
+  }
+};
+
+}  // namespace weft

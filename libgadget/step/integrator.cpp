@@ -1,0 +1,171 @@
+#include "libgadget/step/integrator.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "libgadget/core/random.h"
+#include "libgadget/step/kernels.h"
+
+namespace weft {
+
+ParamTable integrator_parameters() {
+  static constexpr ParamSpec kTable[] = {
+      {"MaxSizeTimestep", ParamType::real, "0.035", "ln a", "Longest step.",
+       ParamRange::above_up_to(0, 1)},
+      {"MinSizeTimestep", ParamType::real, "0", "ln a",
+       "Shortest step; a particle that needs less takes this one, and loses accuracy.",
+       kNotNegative},
+      {"RandomSeed", ParamType::integer, "42", "", "Seed of the run's random numbers."},
+      {"RandomParticleOffset", ParamType::real, "8", "",
+       "0 keeps tree and mesh in one place. Any other value moves them to a random place in the "
+       "box "
+       "at each long step, so that force errors do not add up.",
+       kNotNegative},
+  };
+  return kTable;
+}
+
+Integrator::Integrator(const Setup& setup, Modules modules, Timeline timeline)
+    : context_(&setup.context),
+      universe_(&setup.universe),
+      particles_(&setup.particles),
+      modules_(std::move(modules)),
+      timeline_(std::move(timeline)),
+      domain_(setup.context),
+      hierarchy_(setup.context, setup.particles),
+      work_(setup.particles.base().add_column<uint32_t>()),
+      longest_step_(setup.params.real("MaxSizeTimestep")),
+      shortest_step_(setup.params.real("MinSizeTimestep")),
+      seed_(setup.params.integer("RandomSeed")),
+      shifts_box_(setup.params.real("RandomParticleOffset") > 0) {
+  if (shortest_step_ > longest_step_) {
+    setup.params.refuse("MinSizeTimestep", "must not exceed MaxSizeTimestep");
+  }
+}
+
+Step Integrator::step() {
+  const auto bins = hierarchy_.active_at(tick_);
+  const bool full = tick_ % kTicksPerLongStep == 0;
+  const double drift =
+      full ? 0 : universe_->background.drift_factor(long_step_.log_a_begin, long_step_.span(tick_));
+  return {.domain = domain_,
+          .long_step = long_step_,
+          .tick = tick_,
+          .scale_factor = tick_ == kTicksPerLongStep || long_step_.length == 0
+                              ? timeline_.scale_factor()
+                              : std::exp(long_step_.log_a(tick_)),
+          .bins = bins,
+          .particles = particles_->view(bins.front().members),
+          .work = particles_->base()[work_],
+          .shift = shift_,
+          .strayed = fastest_momentum_ * drift * kQuantaPerBox / universe_->box,
+          .output = output_};
+}
+
+void Integrator::call(void (Module::*hook)(const Step&)) {
+  for (const auto& module : modules_) (*module.*hook)(step());
+}
+
+Position Integrator::draw_shift() const {
+  if (!shifts_box_) return {};
+  const auto words = random_words(seed_, RandomPurpose::box_shift,
+                                  std::bit_cast<uint64_t>(timeline_.scale_factor()));
+  return {words[0], words[1], words[2]};
+}
+
+void Integrator::synchronize(Output output) {
+  find_all_forces(output);
+  if (tick_ > 0) call(&Module::close_steps);
+}
+
+void Integrator::find_all_forces(Output output) {
+  output_ = output;
+  shift_ = draw_shift();
+  domain_.rebalance(particles_->view(), particles_->base()[work_]);
+  domain_.exchange(*particles_);
+  particles_->sort(shift_);
+  context_->device.zero(particles_->base()[work_]);
+  hierarchy_.relist();
+  call(&Module::compute_forces);
+}
+
+StepReport Integrator::advance() {
+  begin_long_step();
+  StepReport report{.length = long_step_.length};
+  for (bool is_short = true; is_short;) {
+    is_short = drift_to_next_moment();
+    ++report.moments;
+    report.particle_steps += hierarchy_.active_at(tick_).front().global_count;
+    report.deepest_level = std::max(report.deepest_level, hierarchy_.deepest_level());
+    if (is_short) take_short_step();
+  }
+  return report;
+}
+
+void Integrator::begin_long_step() {
+  output_ = Output::none;
+  double longest = longest_step_;
+  for (const auto& module : modules_) longest = std::min(longest, module->limit_long_step(step()));
+  long_step_ = timeline_.advance(std::max(longest, shortest_step_));
+  tick_ = 0;
+  fastest_momentum_ = 0;
+  open_steps();
+}
+
+bool Integrator::drift_to_next_moment() {
+  const Phase phase(context_->device, "drift and kick");
+  tick_ += ticks_of_level(hierarchy_.deepest_level());
+  const auto bins = hierarchy_.active_at(tick_);
+  Drift drift{particles_->view(bins.front().members), {}};
+  for (const TimeBin& bin : bins) {
+    const uint64_t ticks = ticks_of_level(bin.level);
+    const double factor =
+        universe_->background.drift_factor(long_step_.log_a(tick_ - ticks), long_step_.span(ticks));
+    drift.quanta_per_momentum[bin.level] =
+        static_cast<float>(factor * kQuantaPerBox / universe_->box);
+  }
+  context_->device.for_each(drift.particles.active.size(), drift);
+  return tick_ < kTicksPerLongStep;
+}
+
+void Integrator::take_short_step() {
+  call(&Module::compute_forces);
+  call(&Module::close_steps);
+  open_steps();
+}
+
+void Integrator::open_steps() {
+  {
+    const Phase phase(context_->device, "time steps");
+    hierarchy_.reset_levels(tick_);
+    call(&Module::request_levels);
+    const int limit =
+        shortest_step_ > 0 ? std::ilogb(long_step_.length / shortest_step_) : kInvalidLevel;
+    hierarchy_.settle_levels(tick_, std::clamp(limit, 0, kInvalidLevel - 1));
+  }
+  call(&Module::open_steps);
+  if (context_->comm.size() > 1) {
+    const Phase phase(context_->device, "communication");
+    const ParticleView moving = step().particles;
+    const double squared =
+        context_->device.reduce(moving.active.size(), SumMotion{moving}).fastest_squared;
+    fastest_momentum_ = std::max(fastest_momentum_, std::sqrt(context_->comm.max(squared)));
+  }
+}
+
+std::vector<SnapshotField> Integrator::snapshot_fields() {
+  std::vector<SnapshotField> fields;
+  for (const auto& module : modules_) module->add_snapshot_fields(step(), fields);
+  return fields;
+}
+
+void Integrator::write_tables(const std::filesystem::path& folder) {
+  for (const auto& module : modules_) module->write_tables(step(), folder);
+}
+
+uint64_t Integrator::count_interactions() {
+  return context_->device.reduce(particles_->size(), SumWork{particles_->base()[work_]});
+}
+
+}  // namespace weft

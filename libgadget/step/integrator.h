@@ -1,0 +1,72 @@
+#pragma once
+
+#include "libgadget/step/module.h"
+
+namespace weft {
+
+ParamTable integrator_parameters();
+
+// What a long step took, over all ranks.
+struct StepReport {
+  double length = 0;
+  int deepest_level = 0;
+  uint64_t moments = 0;
+  uint64_t particle_steps = 0;
+};
+
+// Kick, drift, kick in ln a, with hierarchical steps (Springel et al. 2021, MNRAS 506, 2871).
+// A run calls synchronize and advance in turn. All calls are collective.
+class Integrator {
+ public:
+  Integrator(const Setup& setup, Modules modules, Timeline timeline);
+
+  const Timeline& timeline() const { return timeline_; }
+
+  // Balances and sorts the particles, finds their forces and ends their steps. Positions and
+  // momenta are then those of the timeline's moment.
+  void synchronize(Output output);
+  // Takes one long step, up to the moment before the next synchronize.
+  StepReport advance();
+
+  // The part of synchronize that may be repeated.
+  void find_all_forces(Output output);
+  // The parts of advance: begin_long_step, then a short step for as long as a drift says so.
+  void begin_long_step();
+  bool drift_to_next_moment();
+  void take_short_step();
+
+  // After synchronize with an output.
+  std::vector<SnapshotField> snapshot_fields();
+  void write_tables(const std::filesystem::path& folder);
+
+  // This rank's pair interactions since the last synchronize began.
+  uint64_t count_interactions();
+
+ private:
+  Step step();
+  void call(void (Module::*hook)(const Step&));
+  void open_steps();
+  Position draw_shift() const;
+
+  Context* context_;
+  const Universe* universe_;
+  Particles* particles_;
+  Modules modules_;
+  Timeline timeline_;
+  Domain domain_;
+  Hierarchy hierarchy_;
+  Column<uint32_t> work_;
+
+  double longest_step_;
+  double shortest_step_;
+  uint64_t seed_;
+  bool shifts_box_;
+
+  LongStep long_step_;
+  uint64_t tick_ = 0;
+  Position shift_;
+  Output output_ = Output::none;
+  double fastest_momentum_ = 0;  // in this long step
+};
+
+}  // namespace weft

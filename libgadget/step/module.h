@@ -1,0 +1,90 @@
+#pragma once
+
+#include <filesystem>
+#include <limits>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "libgadget/cosmology/background.h"
+#include "libgadget/domain/domain.h"
+#include "libgadget/io/snapshot_field.h"
+#include "libgadget/params/params.h"
+#include "libgadget/step/hierarchy.h"
+#include "libgadget/step/timeline.h"
+
+namespace weft {
+
+// What does not change during a run.
+struct Universe {
+  double box;
+  Units units;
+  Background background;
+  uint64_t initial_dark_matter_count;
+  double total_mass;
+
+  // Between the dark matter particles at the start.
+  double mean_spacing() const { return box / std::cbrt(initial_dark_matter_count); }
+};
+
+// What a module is made from. It adds its columns to the particles then.
+struct Setup {
+  Context& context;
+  Params& params;
+  const Universe& universe;
+  Particles& particles;
+};
+
+enum class Output { none, snapshot, forces };
+
+// A moment at which the steps of some particles end and their next ones begin.
+struct Step {
+  const Domain& domain;
+  LongStep long_step;
+  uint64_t tick;
+  double scale_factor;
+  std::span<const TimeBin> bins;  // the active ones
+  ParticleView particles;         // the active list is that of the first bin
+  View<uint32_t> work;            // modules add each particle's pair interactions
+  Position shift;                 // of the box under tree and mesh; particles were sorted with it
+  double strayed;                 // bounds how far, in quanta, any has left its domain
+  Output output;
+
+  // All particles are active.
+  bool is_full() const { return tick % kTicksPerLongStep == 0; }
+};
+
+// A piece of physics. At each moment the integrator drifts the active particles and calls these on
+// every rank, in this order.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  virtual void compute_forces(const Step& /*step*/) {}
+  // The second half of the steps that end here. Not called at the start of a run.
+  virtual void close_steps(const Step& /*step*/) {}
+
+  // At outputs only.
+  virtual void add_snapshot_fields(const Step& /*step*/, std::vector<SnapshotField>& /*fields*/) {}
+  virtual void write_tables(const Step& /*step*/, const std::filesystem::path& /*folder*/) {}
+
+  // At full steps only: the longest that the next long step may be, in ln a.
+  virtual double limit_long_step(const Step& /*step*/) {
+    return std::numeric_limits<double>::infinity();
+  }
+  // Deepens Tag::level of the active particles that need it.
+  virtual void request_levels(const Step& /*step*/) {}
+  // The first half of the steps that begin here, in the new bins.
+  virtual void open_steps(const Step& /*step*/) {}
+};
+
+// A module's line in the list of them.
+struct ModuleEntry {
+  ParamTable parameters;
+  // Null if the parameters switch the module off.
+  std::unique_ptr<Module> (*make)(const Setup&);
+};
+
+using Modules = std::vector<std::unique_ptr<Module>>;
+
+}  // namespace weft

@@ -1,0 +1,49 @@
+#include "libgadget/step/timeline.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "libgadget/core/search.h"
+
+namespace weft {
+
+bool same_time(double a, double b) { return std::abs(a - b) <= 1e-7 * b; }
+
+Timeline::Timeline(double a_start, double a_end, std::vector<double> outputs) : stops_{a_start} {
+  outputs.push_back(a_end);
+  std::sort(outputs.begin(), outputs.end());
+  for (const double a : outputs) {
+    if (same_time(a, a_start)) {
+      output_at_start_ = true;
+    } else if (a < a_start || (a > a_end && !same_time(a, a_end))) {
+      dropped_.push_back(a);
+    } else if (!same_time(a, stops_.back())) {
+      stops_.push_back(same_time(a, a_end) ? a_end : a);
+    }
+  }
+}
+
+double Timeline::interval_length() const { return std::log(stops_[stop_ + 1] / stops_[stop_]); }
+
+double Timeline::scale_factor() const {
+  if (part_ == 0) return stops_[stop_];
+  return stops_[stop_] *
+         std::exp(interval_length() * static_cast<double>(part_) / kPartsPerInterval);
+}
+
+LongStep Timeline::advance(double longest) {
+  const double part_length = interval_length() / kPartsPerInterval;
+  const uint64_t left = kPartsPerInterval - part_;
+  const auto allowed =
+      static_cast<uint64_t>(std::clamp(longest / part_length, 1.0, static_cast<double>(left)));
+  const uint64_t parts = ceil_div(left, ceil_div(left, allowed));
+  const LongStep step{std::log(scale_factor()), part_length * static_cast<double>(parts)};
+  part_ += parts;
+  if (part_ == kPartsPerInterval) {
+    part_ = 0;
+    ++stop_;
+  }
+  return step;
+}
+
+}  // namespace weft

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace weft {
+
+// A step of level l is the long step over 2^l.
+inline constexpr int kDeepestLevel = 40;
+inline constexpr uint64_t kTicksPerLongStep = uint64_t{1} << kDeepestLevel;
+
+constexpr uint64_t ticks_of_level(int level) { return kTicksPerLongStep >> level; }
+
+// A stretch of ln a after which all particles are synchronised.
+struct LongStep {
+  double log_a_begin = 0;
+  double length = 0;
+
+  double log_a(uint64_t tick) const { return log_a_begin + span(tick); }
+  double span(uint64_t ticks) const {
+    return length * static_cast<double>(ticks) / kTicksPerLongStep;
+  }
+};
+
+// The run's long steps. Time is a whole number of parts of the interval between two outputs, so
+// outputs are met exactly and never compared as reals.
+class Timeline {
+ public:
+  static constexpr uint64_t kPartsPerInterval = uint64_t{1} << 32;
+
+  // Outputs may come in any order, repeat, or lie outside the run. The end is one.
+  Timeline(double a_start, double a_end, std::vector<double> outputs);
+
+  double scale_factor() const;
+  double final_scale_factor() const { return stops_.back(); }
+  bool at_output() const { return part_ == 0 && (stop_ > 0 || output_at_start_); }
+  bool finished() const { return stop_ + 1 == stops_.size(); }
+  const std::vector<double>& dropped_outputs() const { return dropped_; }
+
+  // Moves on by at most `longest`, in steps of one size up to the next output.
+  LongStep advance(double longest);
+
+ private:
+  double interval_length() const;
+
+  std::vector<double> stops_;
+  std::vector<double> dropped_;
+  bool output_at_start_ = false;
+  size_t stop_ = 0;
+  uint64_t part_ = 0;
+};
+
+// Whether two scale factors differ by no more than a file's header may have lost.
+bool same_time(double a, double b);
+
+}  // namespace weft

@@ -1,0 +1,51 @@
+#include "libgadget/tree/points.h"
+
+#include "libgadget/core/narrow.h"
+#include "libgadget/core/search.h"
+#include "libgadget/device/sort.h"
+#include "libgadget/tree/point_kernels.h"
+
+namespace weft {
+
+Points::Points(Device& device, const PointSupply& supply, int depth, bool in_order)
+    : device_(&device), depth_(depth) {
+  const Phase phase(device, "sort");
+  const size_t count = narrow<int32_t>(supply.size());
+  allocate(count);
+  device.for_each(count, CopySupply{supply, view_});
+  if (is_few()) return;
+
+  keys_ = Buffer<uint64_t>(device, count);
+  Buffer<uint32_t> order(device, count);
+  device.for_each(count, KeyPoints{view_, keys_.view(), order.view()});
+  if (in_order) return;
+
+  sort_pairs(device, keys_, order, kKeyBits - 3 * depth, kKeyBits);
+  const Buffer<uint32_t> prev_words = std::move(words_);
+  const PointsView prev = view_;
+  allocate(count);
+  device.for_each(count, GatherPoints{order.view(), prev, view_, {}, {}});
+}
+
+Points Points::subset(View<const uint32_t> chosen) const {
+  Points next;
+  next.device_ = device_;
+  next.depth_ = depth_;
+  next.allocate(chosen.size());
+  if (!next.is_few()) next.keys_ = Buffer<uint64_t>(*device_, chosen.size());
+  device_->for_each(chosen.size(),
+                    GatherPoints{chosen, view_, next.view_, keys(), next.keys_.view()});
+  return next;
+}
+
+void Points::allocate(size_t count) {
+  // Each column starts on a cache line, and not a large power of two from the next, where all would
+  // compete for the same cache sets.
+  constexpr size_t kLineWords = 32;
+  const size_t pitch = (ceil_div(count, kLineWords) | 5) * kLineWords;
+  words_ = Buffer<uint32_t>(*device_, 5 * pitch);
+  const auto column = [&](size_t index) { return words_.view().subview(index * pitch, count); };
+  view_ = {column(0), column(1), column(2), column(3).as<float>(), column(4)};
+}
+
+}  // namespace weft
