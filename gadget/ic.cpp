@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/join.hpp>
 #include <filesystem>
 
+#include "libgadget/core/error.h"
 #include "libgadget/core/stopwatch.h"
 #include "libgadget/io/snapshot_names.h"
 #include "libgadget/io/snapshot_writer.h"
@@ -40,7 +41,11 @@ void ic_command(Context& context, Params& params) {
   IcSettings settings;
   context.comm.agree([&] { settings = read_ic_settings(params, context.comm.size()); });
   const std::string stem = params.text("OutputDir") + "/" + params.text("FileBase");
-  prepare_output_folder(context.comm, std::filesystem::path(stem).parent_path());
+  try {
+    prepare_output_folder(context.comm, std::filesystem::path(stem).parent_path());
+  } catch (const InputError& error) {
+    params.refuse("OutputDir", error.what());
+  }
   if (const auto unused = params.without_effect(); !unused.empty()) {
     context.log("Without effect: {}", boost::join(unused, ", "));
   }
