@@ -54,8 +54,14 @@ def by_id(path: Path, name: str) -> np.ndarray:
         return file["PartType1"][name][:][np.argsort(file["PartType1/ParticleIDs"][:])]
 
 
-def slope(values: np.ndarray, against: np.ndarray) -> float:
-    return float(np.sum(values * against) / np.sum(against * against))
+def assert_same_long_waves(actual: np.ndarray, expected: np.ndarray) -> None:
+    """Of vectors in the lattice's order. Only its longest waves behave as a fluid's do."""
+
+    def longest(vectors: np.ndarray) -> list[complex]:
+        modes = np.fft.fftn(vectors.reshape(GRID, GRID, GRID, 3), axes=(0, 1, 2))
+        return [modes[1, 0, 0, 0], modes[0, 1, 0, 1], modes[0, 0, 1, 2]]
+
+    np.testing.assert_allclose(longest(actual), longest(expected), rtol=0.02)
 
 
 def refusal(result: Result) -> str:
@@ -140,7 +146,7 @@ def test_listed_parameters_are_accepted_back(folder: Path) -> None:
     succeed("weft", "ic", "listed.genic", folder=folder)
     assert len(by_id(folder / "output/IC.hdf5", "ParticleIDs")) == GRID**3
     (folder / "listed.gadget").write_text(succeed("weft", "params", ranks=3).stdout)
-    succeed("weft", "run", "listed.gadget", *as_options(GADGET), folder=folder)
+    succeed("weft", "run", "listed.gadget", *as_options(GADGET + UNIVERSE), folder=folder)
     assert (folder / "output/snap_001.hdf5").exists()
 
 
@@ -171,8 +177,7 @@ def test_velocities_are_peculiar_over_root_a(finished: Path) -> None:
     moved = by_id(paths[2], "Coordinates") - by_id(paths[0], "Coordinates")
     per_a = ((moved + BOX / 2) % BOX - BOX / 2) / (0.04 - 0.01)
     for path in paths:
-        # The lattice's shortest waves grow more slowly than a fluid's.
-        assert slope(by_id(path, "Velocities"), HUBBLE * per_a) == pytest.approx(1, abs=0.2)
+        assert_same_long_waves(by_id(path, "Velocities"), HUBBLE * per_a)
 
 
 def test_forces_keep_the_particles_and_pull_along_their_motion(finished: Path) -> None:
@@ -181,8 +186,7 @@ def test_forces_keep_the_particles_and_pull_along_their_motion(finished: Path) -
     velocities = by_id(start, "Velocities")
     np.testing.assert_allclose(by_id(forces, "Velocities"), velocities, rtol=3e-7)
     # Poisson's equation gives 3/2 H0^2 times the displacement, which is a v / H0.
-    expected = 1.5 * HUBBLE * 0.01 * velocities
-    assert slope(by_id(forces, "Acceleration"), expected) == pytest.approx(1, abs=0.2)
+    assert_same_long_waves(by_id(forces, "Acceleration"), 1.5 * HUBBLE * 0.01 * velocities)
 
 
 def test_finished_run_is_left_alone(finished: Path) -> None:
