@@ -69,9 +69,8 @@ void evolve(Context& context, Simulation& simulation, Integrator& integrator, Sn
     const bool writes = timeline.at_output() && !is_written;
     integrator.synchronize(writes ? Output::snapshot : Output::none);
     if (writes) {
-      const Phase phase(context.device, "output");
       const SnapshotIndex::Entry entry{number++, timeline.scale_factor()};
-      integrator.write_tables(folder);
+      integrator.write_tables(folder, entry.number);
       writer.write(index.stem(entry.number), simulation.header_at(entry.scale_factor),
                    simulation.particles(), integrator.snapshot_fields(), [&, entry] {
                      index.add(entry);
@@ -83,7 +82,6 @@ void evolve(Context& context, Simulation& simulation, Integrator& integrator, Sn
     progress.record(integrator.advance());
     writer.poll();
   }
-  const Phase phase(context.device, "output");
   writer.finish();
 }
 

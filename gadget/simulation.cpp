@@ -48,7 +48,6 @@ Simulation::Simulation(Context& context, Params& params, const std::string& snap
       header_(header),
       universe_(make_universe(params, header)),
       particles_(context.device) {
-  const Phase phase(context.device, "input");
   read_particles(context, snapshot, header, particles_);
   weigh_particles(snapshot);
 }

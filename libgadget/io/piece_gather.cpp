@@ -170,7 +170,9 @@ std::vector<OutputPiece> gather_pieces(Context& context, const std::vector<std::
   size_t gathered_words = 0;
   for (const auto& [type, field] : parts) {
     const size_t words = field->spec.words();
-    if (field->column.size() < particles.size() * words) {
+    const size_t rows =
+        field->by_slot ? particles.slots(static_cast<ParticleType>(type)).size() : particles.size();
+    if (field->column.size() < rows * words) {
       throw std::logic_error("the field " + field->spec.name + " is shorter than the particles");
     }
     if (comm.size() > 1) outgoing_words = std::max(outgoing_words, order.counts[type] * words);
@@ -181,7 +183,10 @@ std::vector<OutputPiece> gather_pieces(Context& context, const std::vector<std::
   uint32_t* gathered = outgoing + outgoing_words;
   for (const auto& [type, field] : parts) {
     const size_t words = field->spec.words();
-    download(context.device, *field, order.of(static_cast<ParticleType>(type)),
+    const IndexList rows = order.of(static_cast<ParticleType>(type));
+    const auto slots =
+        gather(context.device, particles.view().slot, field->by_slot ? rows : IndexList());
+    download(context.device, *field, field->by_slot ? slots.view() : rows,
              comm.size() > 1 ? outgoing : gathered);
     if (comm.size() > 1) send_to_writers(comm, owners, type, words, outgoing, gathered);
     for (OutputPiece& piece : pieces) {

@@ -38,6 +38,7 @@ struct SnapshotField {
   DatasetSpec spec;
   TypeSet types;
   View<const uint32_t> column;  // in the order of the base rows
+  bool by_slot = false;         // or else of the slots of its one type
 };
 
 SnapshotField float_field(std::string name, Dimension dimension, View<const float> values,

@@ -11,7 +11,7 @@ namespace weft {
 std::vector<SpectrumBin> measure_spectrum(Context& context, const Slabs& slabs,
                                           View<const Complex> modes, double box) {
   Device& device = context.device;
-  const Phase phase(device, "output");
+  const Phase phase(device, "spectra");
   const size_t size = slabs.size;
   // Dividing by the aliased window is exact for a flat spectrum (Jing 2005, ApJ 620, 559).
   std::vector<float> cloud_power(slabs.row_modes());

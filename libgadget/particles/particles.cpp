@@ -43,12 +43,12 @@ std::vector<uint64_t> count_top_keys(Device& device, View<const uint64_t> keys, 
 Particles::Particles(Device& device)
     : device_(&device),
       base_(device),
-      position_(base_.add_column<Position>()),
-      momentum_(base_.add_column<Vec3f>()),
-      mass_(base_.add_column<float>()),
-      id_(base_.add_column<uint64_t>()),
-      tag_(base_.add_column<Tag>()),
-      slot_(base_.add_column<uint32_t>()),
+      position_(base_.add_column<Position>("position")),
+      momentum_(base_.add_column<Vec3f>("momentum")),
+      mass_(base_.add_column<float>("mass")),
+      id_(base_.add_column<uint64_t>("id")),
+      tag_(base_.add_column<Tag>("tag")),
+      slot_(base_.add_column<uint32_t>("slot")),
       queue_counts_(device, 2) {
   for (int type = 0; type < kTypeCount; ++type) slots_.emplace_back(device);
 }

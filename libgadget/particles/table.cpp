@@ -5,7 +5,8 @@
 
 namespace weft {
 
-size_t Table::add_words(size_t words) {
+size_t Table::add_words(std::string name, size_t words) {
+  names_.push_back(std::move(name));
   columns_.push_back({words, Buffer<uint32_t>(*device_, capacity_ * words)});
   device_->zero(columns_.back().values.view());
   return columns_.size() - 1;

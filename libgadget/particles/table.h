@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "libgadget/device/buffer.h"
@@ -17,11 +18,11 @@ class Table {
  public:
   explicit Table(Device& device) : device_(&device) {}
 
-  // New columns and new rows start as zero bytes.
+  // New columns and new rows start as zero bytes. Checkpoints know a column by its name.
   template <class T>
-  Column<T> add_column() {
+  Column<T> add_column(std::string name = {}) {
     static_assert(sizeof(T) % sizeof(uint32_t) == 0 && std::is_trivially_copyable_v<T>);
-    return {add_words(sizeof(T) / sizeof(uint32_t))};
+    return {add_words(std::move(name), sizeof(T) / sizeof(uint32_t))};
   }
   // Lasts until the table is resized or reordered.
   template <class T>
@@ -34,6 +35,8 @@ class Table {
   // Row i becomes what row order[i] was. Rows that are not named are dropped.
   void reorder(View<const uint32_t> order);
   RecordLayout record_layout();
+  // In the order of the record layout's fields.
+  const std::vector<std::string>& column_names() const { return names_; }
 
  private:
   struct Storage {
@@ -41,10 +44,11 @@ class Table {
     Buffer<uint32_t> values;
   };
 
-  size_t add_words(size_t words);
+  size_t add_words(std::string name, size_t words);
 
   Device* device_;
   std::vector<Storage> columns_;
+  std::vector<std::string> names_;
   size_t size_ = 0;
   size_t capacity_ = 0;
 };

@@ -34,7 +34,7 @@ Integrator::Integrator(const Setup& setup, Modules modules, Timeline timeline)
       timeline_(std::move(timeline)),
       domain_(setup.context),
       hierarchy_(setup.context, setup.particles),
-      work_(setup.particles.base().add_column<uint32_t>()),
+      work_(setup.particles.base().add_column<uint32_t>("work")),
       longest_step_(setup.params.real("MaxSizeTimestep")),
       shortest_step_(setup.params.real("MinSizeTimestep")),
       seed_(setup.params.integer("RandomSeed")),
@@ -160,8 +160,22 @@ std::vector<SnapshotField> Integrator::snapshot_fields() {
   return fields;
 }
 
-void Integrator::write_tables(const std::filesystem::path& folder) {
-  for (const auto& module : modules_) module->write_tables(step(), folder);
+void Integrator::write_tables(const std::filesystem::path& folder, int number) {
+  for (const auto& module : modules_) module->write_tables(step(), folder, number);
+}
+
+RestartState Integrator::save_state() const {
+  RestartState state{{"timeline", timeline_.place()},
+                     {"long_step", {long_step_.log_a_begin, long_step_.length}}};
+  for (const auto& module : modules_) module->save_state(state);
+  return state;
+}
+
+void Integrator::restore_state(const RestartState& state) {
+  timeline_.move_to(state.at("timeline"));
+  long_step_ = {state.at("long_step").at(0), state.at("long_step").at(1)};
+  tick_ = kTicksPerLongStep;
+  for (const auto& module : modules_) module->restore_state(state);
 }
 
 uint64_t Integrator::count_interactions() {

@@ -37,7 +37,12 @@ class Integrator {
 
   // After synchronize with an output.
   std::vector<SnapshotField> snapshot_fields();
-  void write_tables(const std::filesystem::path& folder);
+  void write_tables(const std::filesystem::path& folder, int number);
+
+  // Between advance and synchronize, this and the particles' columns are the whole run. The
+  // restored integrator's timeline must begin at the state's scale factor.
+  RestartState save_state() const;
+  void restore_state(const RestartState& state);
 
   // This rank's pair interactions since the last synchronize began.
   uint64_t count_interactions();

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <limits>
+#include <map>
 #include <memory>
 #include <span>
 #include <vector>
@@ -33,6 +35,10 @@ struct Setup {
   Params& params;
   const Universe& universe;
   Particles& particles;
+  // Fills `values` from a dataset of the file that the particles came from, in the order in which
+  // those of this type were appended. False if there is no such dataset. Collective.
+  std::function<bool(const std::string& dataset, ParticleType, View<float> values)> read_dataset =
+      {};
 };
 
 enum class Output { none, snapshot, forces };
@@ -54,6 +60,9 @@ struct Step {
   bool is_full() const { return tick % kTicksPerLongStep == 0; }
 };
 
+// What a run must remember beyond its columns: named numbers that are the same on all ranks.
+using RestartState = std::map<std::string, std::vector<double>>;
+
 // A piece of physics. At each moment the integrator drifts the active particles and calls these on
 // every rank, in this order.
 class Module {
@@ -64,9 +73,10 @@ class Module {
   // The second half of the steps that end here. Not called at the start of a run.
   virtual void close_steps(const Step& /*step*/) {}
 
-  // At outputs only.
+  // At outputs only. Tables are written first, and belong to the snapshot of this number.
   virtual void add_snapshot_fields(const Step& /*step*/, std::vector<SnapshotField>& /*fields*/) {}
-  virtual void write_tables(const Step& /*step*/, const std::filesystem::path& /*folder*/) {}
+  virtual void write_tables(const Step& /*step*/, const std::filesystem::path& /*folder*/,
+                            int /*number*/) {}
 
   // At full steps only: the longest that the next long step may be, in ln a.
   virtual double limit_long_step(const Step& /*step*/) {
@@ -76,6 +86,10 @@ class Module {
   virtual void request_levels(const Step& /*step*/) {}
   // The first half of the steps that begin here, in the new bins.
   virtual void open_steps(const Step& /*step*/) {}
+
+  // For checkpoints, which hold all columns by themselves.
+  virtual void save_state(RestartState& /*state*/) const {}
+  virtual void restore_state(const RestartState& /*state*/) {}
 };
 
 // A module's line in the list of them.

@@ -31,6 +31,17 @@ double Timeline::scale_factor() const {
          std::exp(interval_length() * static_cast<double>(part_) / kPartsPerInterval);
 }
 
+std::vector<double> Timeline::place() const {
+  return {stops_[stop_], part_ == 0 ? 0 : stops_[stop_ + 1], static_cast<double>(part_)};
+}
+
+void Timeline::move_to(const std::vector<double>& place) {
+  if (finished() || stops_[1] != place.at(1)) return;
+  stops_[0] = place.at(0);
+  part_ = static_cast<uint64_t>(place.at(2));
+  output_at_start_ = false;
+}
+
 LongStep Timeline::advance(double longest) {
   const double part_length = interval_length() / kPartsPerInterval;
   const uint64_t left = kPartsPerInterval - part_;

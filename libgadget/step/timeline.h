@@ -41,6 +41,11 @@ class Timeline {
   // Moves on by at most `longest`, in steps of one size up to the next output.
   LongStep advance(double longest);
 
+  // For checkpoints. A timeline that begins at a place goes on from it with the very same steps,
+  // if its next output is the same.
+  std::vector<double> place() const;
+  void move_to(const std::vector<double>& place);
+
  private:
   double interval_length() const;
 

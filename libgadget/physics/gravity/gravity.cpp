@@ -19,7 +19,7 @@ class Gravity final : public Module {
         particles_(&setup.particles),
         settings_(setup),
         long_range_(setup.context, settings_, setup.universe),
-        force_size_(setup.particles.base().add_column<float>()) {}
+        force_size_(setup.particles.base().add_column<float>("force_size")) {}
 
   void compute_forces(const Step& step) override {
     release_forces();
@@ -44,7 +44,8 @@ class Gravity final : public Module {
     if (step.output == Output::forces) fields.push_back(acceleration_field(whole_force_.view()));
   }
 
-  void write_tables(const Step& step, const std::filesystem::path& folder) override {
+  void write_tables(const Step& step, const std::filesystem::path& folder,
+                    int /*number*/) override {
     if (!context_->comm.is_root()) return;
     const double a = step.scale_factor;
     replace_text_file(folder / fmt::format(fmt::runtime(a > 1e-4 ? "powerspectrum-{:.4f}.txt"
@@ -77,6 +78,8 @@ class Gravity final : public Module {
     kick(step, [&](uint64_t /*half*/) { return step.tick; });
     release_forces();
   }
+
+  void restore_state(const RestartState& /*state*/) override { knows_force_sizes_ = true; }
 
  private:
   View<float> force_size() { return particles_->base()[force_size_]; }
