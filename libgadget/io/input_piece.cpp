@@ -163,6 +163,19 @@ void InputPiece::read(int type, uint64_t first_row, const HostParticles& rows) {
   }
 }
 
+bool InputPiece::has_dataset(int type, const std::string& name) const {
+  return header_.counts[type] > 0 && file_.group(type_group_name(type)).contains(name);
+}
+
+void InputPiece::read(int type, const std::string& name, uint64_t first_row, uint64_t rows,
+                      std::span<float> values) const {
+  const h5::Dataset dataset = file_.group(type_group_name(type)).dataset(name);
+  std::vector<hsize_t> shape{header_.counts[type]};
+  if (values.size() > rows) shape.push_back(values.size() / rows);
+  check_shape(dataset, shape);
+  dataset.read(first_row, values);
+}
+
 // In the file's own precision, since HDF5 converts slowly.
 void InputPiece::read_positions(const h5::Dataset& dataset, uint64_t first_row,
                                 const HostParticles& rows) {

@@ -28,6 +28,10 @@ class InputPiece {
   double total_mass() const;
   // Fills `rows` with the type's particles from `first_row` on.
   void read(int type, uint64_t first_row, const HostParticles& rows);
+  bool has_dataset(int type, const std::string& name) const;
+  // Fills `values` with `rows` rows of a further dataset.
+  void read(int type, const std::string& name, uint64_t first_row, uint64_t rows,
+            std::span<float> values) const;
 
  private:
   void read_positions(const h5::Dataset& dataset, uint64_t first_row, const HostParticles& rows);

@@ -206,4 +206,36 @@ void read_particles(Context& context, const std::string& path, const SnapshotHea
   if (comm.max(double{masses.most}) <= 0) throw InputError(survey.name + ": all masses are zero");
 }
 
+bool read_dataset(Context& context, const std::string& path, const SnapshotHeader& header,
+                  const std::string& name, ParticleType particle_type, View<float> values) {
+  const Communicator& comm = context.comm;
+  const int type = static_cast<int>(particle_type);
+  Survey survey = survey_pieces(comm, path);
+  uint64_t found = 0;
+  comm.agree([&] {
+    for (size_t number = comm.rank(); number < survey.paths.size(); number += comm.size()) {
+      with_piece(survey.paths[number],
+                 [&](const InputPiece& piece) { found += piece.has_dataset(type, name); });
+    }
+  });
+  if (comm.sum(found) == 0) return false;
+  const RowRange share = even_share(header.counts[type], comm.rank(), comm.size());
+  comm.agree([&] {
+    RowRange in_piece;
+    for (size_t number = 0; number < survey.paths.size(); ++number) {
+      in_piece = {in_piece.end, in_piece.end + survey.count(number, type)};
+      const RowRange wanted = share.overlap(in_piece);
+      if (wanted.size() == 0) continue;
+      const size_t width = values.size() / share.size();
+      std::vector<float> host(wanted.size() * width);
+      with_piece(survey.paths[number], [&](const InputPiece& piece) {
+        piece.read(type, name, wanted.begin - in_piece.begin, wanted.size(), host);
+      });
+      context.device.copy_bytes(values.data() + (wanted.begin - share.begin) * width, host.data(),
+                                host.size() * sizeof(float));
+    }
+  });
+  return true;
+}
+
 }  // namespace weft
