@@ -54,8 +54,9 @@ void ic_command(Context& context, Params& params) {
   Particles particles(context.device);
   add_zeldovich_particles(context, settings, particles);
   context.device.synchronize();
-  context.log("Made {}^3 particles at z = {:g} on a {}^3 mesh in {:.2f} s", settings.lattice.side,
-              params.real("Redshift"), settings.mesh_size, generating.seconds());
+  context.log("Made {} particles at z = {:g} on a {}^3 mesh in {:.2f} s",
+              context.comm.sum(uint64_t{particles.size()}), params.real("Redshift"),
+              settings.mesh_size, generating.seconds());
 
   const Stopwatch writing;
   SnapshotWriter writer(context);

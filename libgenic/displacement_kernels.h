@@ -71,6 +71,7 @@ struct PlaceParticles {
   View<const Vec3f> displacements;  // in units of the box
   float momentum_per_displacement;
   float mass;
+  uint64_t first_id;
 
   WEFT_HD void operator()(size_t index) const {
     const uint32_t particle = particles.active[index];
@@ -81,7 +82,7 @@ struct PlaceParticles {
         to_position(site * (1.0 / share.lattice.side) + vec_cast<double>(displacement), 1);
     particles.momentum[particle] = displacement * momentum_per_displacement;
     particles.mass[particle] = mass;
-    particles.id[particle] = share.first + index + 1;
+    particles.id[particle] = first_id + share.lattice.number(share.site(index));
   }
 };
 

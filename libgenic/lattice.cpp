@@ -7,14 +7,15 @@
 namespace weft {
 namespace {
 
-MeshWeight mesh_weight(const Lattice& lattice, int index, int mesh_size) {
+MeshWeight mesh_weight(const Lattice& lattice, uint32_t index, int mesh_size) {
   const double cells = (index + lattice.offset) * mesh_size / lattice.side;
-  return {static_cast<int>(cells), static_cast<float>(cells - std::floor(cells))};
+  const double below = std::floor(cells);
+  return {(static_cast<int>(below) + mesh_size) % mesh_size, static_cast<float>(cells - below)};
 }
 
 uint64_t points_below(const Lattice& lattice, int mesh_plane, int mesh_size) {
-  const uint64_t planes = partition_point(0, lattice.side, [&](int i) {
-    return mesh_weight(lattice, i, mesh_size).lower_plane < mesh_plane;
+  const uint64_t planes = partition_point(0, lattice.side, [&](int nth) {
+    return mesh_weight(lattice, lattice.plane(nth), mesh_size).lower_plane < mesh_plane;
   });
   return planes * lattice.side * lattice.side;
 }

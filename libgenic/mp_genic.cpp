@@ -15,8 +15,8 @@ constexpr ParamSpec kNames[] = {
     accepted("UsePeculiarVelocity", flag), accepted("SavePrePos", flag),
     accepted("PrimordialAmp", real), accepted("PrimordialRunning", real),
     // Gas, glass and transfer functions
-    accepted("ProduceGas", flag), accepted("NgridGas", integer), accepted("MakeGlassGas", flag),
-    accepted("MakeGlassCDM", flag), accepted("DifferentTransferFunctions", flag),
+    accepted("MakeGlassGas", flag),
+    accepted("MakeGlassCDM", flag), {"DifferentTransferFunctions", flag, kAutomatic, "", "0 gives all species the matter spectrum."},
     accepted("ScaleDepVelocity", flag), accepted("FileWithTransferFunction", text),
     // Neutrinos and warm dark matter
     accepted("NgridNu", integer), accepted("MNue", real), accepted("MNum", real),
@@ -40,7 +40,7 @@ void refuse_missing_ic_physics(const Params& params) {
     if (params.given(name) && params.real(name) != 0) refuse(name, physics);
   };
 
-  refuse_if_on("ProduceGas", "gas");
+  if (params.flag("ProduceGas")) refuse_if_on("MakeGlassGas", "glass");
   refuse_if_on("MakeGlassCDM", "glass");
   refuse_mass("MWDM_therm", "thermal velocities");
   for (const std::string_view name : {"MNue", "MNum", "MNut"})

@@ -16,21 +16,19 @@ using enum ParamType;
 
 constexpr ParamSpec kBox[] = {
     {"BoxSize", real, kRequired, "length", "Comoving side of the periodic box.", kPositive},
-    {"Ngrid", integer, kRequired, "", "Particles along each side.", ParamRange::between(1, 8192)},
     {"Redshift", real, kRequired, "", "Redshift at which the run will start.",
      ParamRange::between(0, 1e4)},
     {"Seed", integer, kRequired, "",
      "Chooses the random field, which is MP-GenIC's for this value.",
      ParamRange::between(0, 0x7fffffff)},
     {"Nmesh", integer, kAutomatic, "",
-     "Even number of cells along each side of the mesh that carries the field. Unset or 0 means 2 "
-     "Ngrid.",
+     "Even number of cells along each side of the mesh that carries the field. Unset or 0 means "
+     "twice "
+     "the larger of Ngrid and NgridGas.",
      ParamRange::between(0, 16384)},
     {"UnitaryAmplitude", flag, "1", "", "Draw only the phases, and give each mode the mean power."},
     {"InvertPhase", flag, "0", "",
      "Swap overdense and underdense regions, for the second run of a pair."},
-    {"PrePosGridCenter", flag, "0", "",
-     "Start from the centres of the lattice's cells, not their corners."},
 };
 
 constexpr ParamSpec kUnits[] = {
@@ -41,9 +39,9 @@ constexpr ParamSpec kUnits[] = {
      kPositive},
 };
 
-int choose_mesh_size(Params& params) {
+int choose_mesh_size(Params& params, int finest_side) {
   if (!params.given("Nmesh") || params.integer("Nmesh") == 0) {
-    params.resolve("Nmesh", 2 * static_cast<double>(params.integer("Ngrid")));
+    params.resolve("Nmesh", 2 * finest_side);
   }
   if (params.integer("Nmesh") % 2 != 0) params.refuse("Nmesh", "must be even");
   return static_cast<int>(params.integer("Nmesh"));
@@ -51,12 +49,27 @@ int choose_mesh_size(Params& params) {
 
 void require_countable_shares(const Params& params, const IcSettings& settings, int ranks) {
   for (int rank = 0; rank < ranks; ++rank) {
-    const LatticeShare share(settings.lattice, {settings.mesh_size, ranks, rank});
-    if (std::in_range<int32_t>(share.count)) continue;
+    uint64_t count = 0;
+    for (const Species& species : settings.species) {
+      count += LatticeShare(species.lattice, {settings.mesh_size, ranks, rank}).count;
+    }
+    if (std::in_range<int32_t>(count)) continue;
     params.refuse(
         "Ngrid",
         fmt::format("puts {} particles on one rank, whose limit is 2^31 - 1; use more ranks",
-                    share.count));
+                    count));
+  }
+}
+
+void require_storable_masses(const Params& params, const IcSettings& settings) {
+  for (const Species& species : settings.species) {
+    const double mass = settings.particle_mass(species);
+    if (std::isnormal(static_cast<float>(mass))) continue;
+    params.refuse(
+        "UnitMass_in_g",
+        fmt::format(
+            "with this BoxSize a particle has the mass {:g}, which single precision cannot hold",
+            mass));
   }
 }
 
@@ -68,12 +81,13 @@ WavenumberRange mesh_wavenumbers(const IcSettings& settings) {
 
 }  // namespace
 
-double IcSettings::particle_mass() const {
-  return cosmology.omega_matter * units.critical_density() * std::pow(box / lattice.side, 3);
+double IcSettings::particle_mass(const Species& of) const {
+  return of.omega * units.critical_density() * std::pow(box / of.lattice.side, 3);
 }
 
 std::vector<ParamTable> genic_parameters() {
-  return {kBox, cosmology_parameters(), spectrum_parameters(), kUnits, mp_genic_parameters()};
+  return {kBox,   species_parameters(), cosmology_parameters(), spectrum_parameters(),
+          kUnits, mp_genic_parameters()};
 }
 
 IcSettings read_ic_settings(Params& params, int ranks) {
@@ -86,20 +100,14 @@ IcSettings read_ic_settings(Params& params, int ranks) {
                                 params.real("UnitVelocity_in_cm_per_s")},
                       .box = params.real("BoxSize"),
                       .a = 1 / (1 + params.real("Redshift")),
-                      .lattice = {static_cast<int>(params.integer("Ngrid")),
-                                  params.flag("PrePosGridCenter") ? 0.5 : 0},
-                      .mesh_size = choose_mesh_size(params),
+                      .species = {},
                       .realisation = {static_cast<uint32_t>(params.integer("Seed")),
                                       params.flag("UnitaryAmplitude"), params.flag("InvertPhase")},
                       .spectrum = {}};
+  settings.species = read_species(params, settings.cosmology);
+  settings.mesh_size = choose_mesh_size(params, finest_side(settings.species));
   require_countable_shares(params, settings, ranks);
-  if (!std::isnormal(static_cast<float>(settings.particle_mass()))) {
-    params.refuse(
-        "UnitMass_in_g",
-        fmt::format(
-            "with this BoxSize a particle has the mass {:g}, which single precision cannot hold",
-            settings.particle_mass()));
-  }
+  require_storable_masses(params, settings);
   const Background background(settings.cosmology, settings.units);
   settings.spectrum =
       make_linear_spectrum(params, background, settings.a, mesh_wavenumbers(settings));

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "libgenic/lattice.h"
 #include "libgenic/linear_spectrum.h"
+#include "libgenic/species.h"
 #include "libgenic/white_noise.h"
 
 namespace weft {
@@ -14,12 +14,12 @@ struct IcSettings {
   Units units;
   double box = 0;
   double a = 0;
-  Lattice lattice;
+  std::vector<Species> species;
   int mesh_size = 0;
   Realisation realisation;
   LinearSpectrum spectrum;  // at `a`
 
-  double particle_mass() const;
+  double particle_mass(const Species& of) const;
 };
 
 std::vector<ParamTable> genic_parameters();

@@ -51,19 +51,21 @@ Buffer<Vec3f> displacements(Context& context, const IcSettings& settings,
 
 void add_zeldovich_particles(Context& context, const IcSettings& settings, Particles& particles) {
   const Phase phase(context.device, "displacements");
-  const LatticeShare share(settings.lattice,
-                           {settings.mesh_size, context.comm.size(), context.comm.rank()});
-  const Buffer<Vec3f> moves = displacements(context, settings, share);
-
   const Background background(settings.cosmology, settings.units);
   const double a = settings.a;
   const double momentum_per_move =
       a * a * background.hubble(a) * background.growth_rate(a) * settings.box;
-  const IndexList rows = particles.append(ParticleType::dark_matter, share.count);
-  context.device.for_each(share.count,
-                          PlaceParticles{particles.view(rows), share, moves.view(),
-                                         static_cast<float>(momentum_per_move),
-                                         static_cast<float>(settings.particle_mass())});
+  for (const Species& species : settings.species) {
+    const LatticeShare share(species.lattice,
+                             {settings.mesh_size, context.comm.size(), context.comm.rank()});
+    const Buffer<Vec3f> moves = displacements(context, settings, share);
+    const IndexList rows = particles.append(species.type, share.count);
+    context.device.for_each(
+        share.count,
+        PlaceParticles{particles.view(rows), share, moves.view(),
+                       static_cast<float>(momentum_per_move),
+                       static_cast<float>(settings.particle_mass(species)), species.first_id});
+  }
 }
 
 }  // namespace weft

@@ -60,8 +60,8 @@ WEFT_DEVICE_TEST(another_redshift_and_other_units_give_the_same_universe) {
 
 WEFT_DEVICE_TEST(refused_input_leaves_nothing_behind) {
   const ScratchFolder folder;
-  BOOST_TEST(refused_with("ProduceGas", [&] {
-    make_ics(context, folder.path() / "out", {"Redshift=9", "BoxSize=1e4", "ProduceGas=1"});
+  BOOST_TEST(refused_with("Nmesh", [&] {
+    make_ics(context, folder.path() / "out", {"Redshift=9", "BoxSize=1e4", "Nmesh=7"});
   }));
   BOOST_TEST(std::filesystem::is_empty(folder.path()));
 }

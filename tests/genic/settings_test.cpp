@@ -100,7 +100,7 @@ BOOST_AUTO_TEST_CASE(switches_reach_the_settings) {
   const IcSettings settings =
       read_with_fit({"Nmesh=0", "UnitaryAmplitude=0", "InvertPhase=1", "PrePosGridCenter=1"});
   BOOST_TEST(settings.mesh_size == 16);
-  BOOST_TEST(settings.lattice.offset == 0.5);
+  BOOST_TEST(settings.species[0].lattice.offset == 0.5);
   BOOST_TEST(settings.realisation.seed == 5U);
   BOOST_TEST(!settings.realisation.fixed_amplitude);
   BOOST_TEST(settings.realisation.inverted);
@@ -108,9 +108,8 @@ BOOST_AUTO_TEST_CASE(switches_reach_the_settings) {
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_made_is_refused_by_name) {
   for (const std::string setting :
-       {"ProduceGas=1", "MakeGlassCDM=1", "MWDM_therm=3", "MNum=0.1", "NgridNu=8",
-        "DifferentTransferFunctions=1", "ScaleDepVelocity=1", "Nmesh=15", "Ngrid=1291", "Sigma8=0",
-        "UnitMass_in_g=1"}) {
+       {"MakeGlassCDM=1", "MWDM_therm=3", "MNum=0.1", "NgridNu=8", "DifferentTransferFunctions=1",
+        "ScaleDepVelocity=1", "Nmesh=15", "Ngrid=1291", "Sigma8=0", "UnitMass_in_g=1"}) {
     const std::string name = setting.substr(0, setting.find('='));
     BOOST_TEST(refused_with("--set: " + name + ":", [&] { read_with_fit({setting}); }));
   }

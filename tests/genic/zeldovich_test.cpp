@@ -20,7 +20,7 @@ IcSettings einstein_de_sitter(Lattice lattice, int mesh_size) {
           .units = {},
           .box = 1000 * kBoxMpc,
           .a = 0.04,
-          .lattice = lattice,
+          .species = {{.lattice = lattice, .omega = 1}},
           .mesh_size = mesh_size,
           .realisation = {.seed = 11},
           .spectrum = [](double k) { return 3 / k; }};
@@ -42,7 +42,7 @@ std::vector<Body> generate(Context& context, const IcSettings& settings) {
   const auto positions = context.device.download(view.position);
   const auto momenta = context.device.download(view.momentum);
   const auto masses = context.device.download(view.mass);
-  const auto [side, offset] = settings.lattice;
+  const auto [side, offset] = settings.species[0].lattice;
   std::vector<Body> bodies;
   for (size_t i = 0; i < ids.size(); ++i) {
     const int index = static_cast<int>(ids[i] - 1);
@@ -87,8 +87,8 @@ BOOST_AUTO_TEST_SUITE(zeldovich)
 
 // The cases have points on and between nodes, and ranks without planes or without points.
 WEFT_DEVICE_TEST(particles_follow_the_direct_sum_of_modes) {
-  const std::pair<Lattice, int> cases[] = {
-      {{4, 0}, 8}, {{5, 0.5}, 6}, {{7, 0}, 4}, {{3, 0.5}, 2}, {{1, 0.5}, 10}};
+  const std::pair<Lattice, int> cases[] = {{{4, 0}, 8},   {{5, 0.5}, 6},  {{7, 0}, 4},
+                                           {{3, 0.5}, 2}, {{1, 0.5}, 10}, {{5, -0.4}, 10}};
   for (const auto& [lattice, mesh_size] : cases) {
     BOOST_TEST_INFO_SCOPE("Ngrid " << lattice.side << ", Nmesh " << mesh_size);
     IcSettings settings = einstein_de_sitter(lattice, mesh_size);
