@@ -209,7 +209,7 @@ def test_bench_writes_json(folder: Path) -> None:
 
 
 def test_spectra_can_be_plotted(finished: Path, tmp_path: Path) -> None:
-    script = [sys.executable, str(ROOT / "tools/plot_power.py")]
+    script = [sys.executable, str(ROOT / "tools/weft-tools"), "power"]
     subprocess.run([*script, finished / "output", "--out", tmp_path / "power.png"], check=True)
     assert (tmp_path / "power.png").read_bytes().startswith(b"\x89PNG")
     empty = subprocess.run([*script, tmp_path], capture_output=True, text=True, check=False)
