@@ -61,7 +61,7 @@ std::map<std::string, double> mean_phase_seconds(Context& context) {
   }
 }
 
-void report_times(Context& context, uint64_t particle_count) {
+void report_times(Context& context, uint64_t particle_count, const std::filesystem::path& folder) {
   const auto by_name = mean_phase_seconds(context);
   std::vector<std::pair<std::string, double>> phases(by_name.begin(), by_name.end());
   std::sort(phases.begin(), phases.end(),
@@ -69,9 +69,13 @@ void report_times(Context& context, uint64_t particle_count) {
   double total = 0;
   for (const auto& [name, seconds] : phases) total += seconds;
   context.log("{:<16}{:>10}{:>8}", "Phase", "seconds", "share");
+  std::string table = "# seconds  phase\n";
   for (const auto& [name, seconds] : phases) {
+    table += fmt::format("{:.4f} {}\n", seconds, name);
+    if (seconds < 0.001 * total) continue;
     context.log("{:<16}{:10.2f}{:7.1f}%", name, seconds, 100 * seconds / total);
   }
+  if (context.comm.is_root()) replace_text_file(folder / "times.txt", table);
   context.log("{:<16}{:10.2f}", "total", total);
   const auto bytes = static_cast<double>(context.comm.sum<uint64_t>(context.device.peak_bytes()));
   context.log("Peak device memory: {:.3f} GB, {:.0f} B a particle", bytes / 1e9,

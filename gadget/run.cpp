@@ -126,7 +126,7 @@ void run_command(Context& context, Params& params, const RunOptions& options) {
   context.log("Evolving {} particles of {} from a = {} to {}", simulation.particle_count(), start,
               simulation.start(), end);
   evolve(context, simulation, integrator, index, folder);
-  report_times(context, simulation.particle_count());
+  report_times(context, simulation.particle_count(), folder);
 }
 
 }  // namespace weft

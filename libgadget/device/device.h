@@ -34,7 +34,7 @@ class Device {
   virtual std::string name() const = 0;
 
   // Calls kernel(i) for every i below count, in any order. A kernel is a trivially copyable struct
-  // with a WEFT_HD call operator.
+  // with a WEFT_HD call operator. One with a member kVectorises runs in SIMD lanes on the CPU.
   template <class Kernel>
   void for_each(size_t count, const Kernel& kernel);
 
@@ -137,8 +137,13 @@ void Device::for_each(size_t count, const Kernel& kernel) {
   {
     const KernelScope scope;
     const Kernel local = kernel;  // a copy that no store can alias
+    if constexpr (requires { Kernel::kVectorises; }) {
+#pragma omp for simd schedule(static) nowait
+      for (size_t i = 0; i < count; ++i) local(i);
+    } else {
 #pragma omp for schedule(static) nowait
-    for (size_t i = 0; i < count; ++i) local(i);
+      for (size_t i = 0; i < count; ++i) local(i);
+    }
   }
 }
 

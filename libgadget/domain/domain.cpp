@@ -65,7 +65,9 @@ void Domain::exchange_type(Particles& particles, ParticleType type, size_t round
   const Communicator& comm = context_->comm;
   {
     Buffer<uint8_t> flags(device, particles.size());
-    device.for_each(flags.size(), FlagLeaving{particles.view(), view(), type, flags.view()});
+    const Buffer<uint64_t> keys = hilbert_keys(device, particles.view().position);
+    device.for_each(flags.size(),
+                    FlagLeaving{particles.view(), view(), type, keys.view(), flags.view()});
     particles.set_leaving(select_at_least(device, flags.view(), 1));
   }
   const size_t leaving = particles.view().leaving.size();

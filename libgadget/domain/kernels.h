@@ -34,12 +34,12 @@ struct FlagLeaving {
   ParticleView particles;
   DomainView domain;
   ParticleType type;
+  View<const uint64_t> keys;
   View<uint8_t> flags;
 
   WEFT_HD void operator()(size_t i) const {
-    const uint64_t key = hilbert_key(particles.position[i]);
     const Tag tag = particles.tag[i];
-    flags[i] = tag.type == type && !tag.removed && domain.owner(key) != domain.rank ? 1 : 0;
+    flags[i] = tag.type == type && !tag.removed && domain.owner(keys[i]) != domain.rank ? 1 : 0;
   }
 };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "libgadget/core/atomic.h"
 #include "libgadget/core/position.h"
 #include "libgadget/device/view.h"
 #include "libgadget/mesh/slabs.h"
@@ -66,6 +65,7 @@ struct SlabParticles {
   View<const Position> position;
   Position shift;
 
+  WEFT_HD int plane(size_t i) const { return Cloud(position[i].x + shift.x, slabs.size).cell; }
   template <int kHalo>
   WEFT_HD Stencil<kHalo> stencil(size_t i) const {
     return {position[i] + shift, slabs, first_plane};
@@ -77,48 +77,7 @@ struct FindSlabHolders {
   View<uint64_t> holders;
 
   WEFT_HD void operator()(size_t i) const {
-    const Slabs& slabs = particles.slabs;
-    holders[i] =
-        slabs.holder_of(Cloud(particles.position[i].x + particles.shift.x, slabs.size).cell);
-  }
-};
-
-// In integers, so that the sum does not depend on the order.
-struct Deposit {
-  SlabParticles particles;
-  View<const float> mass;
-  float counts_per_mass;
-  View<uint64_t> mesh;
-
-  WEFT_HD void operator()(size_t particle) const {
-    const auto stencil = particles.stencil<kDepositHalo>(particle);
-    const float counts = mass[particle] * counts_per_mass;
-    WEFT_UNROLL
-    for (int n = 0; n < 27; ++n) {
-      const float share =
-          counts * stencil.x.weight[n / 9] * stencil.y.weight[n / 3 % 3] * stencil.z.weight[n % 3];
-      atomic_add<uint64_t>(mesh[stencil.node(n / 9 - 1, n / 3 % 3 - 1, n % 3 - 1)],
-                           static_cast<int64_t>(share));
-    }
-  }
-};
-
-struct AddPlane {
-  View<const uint64_t> from;
-  View<uint64_t> to;
-
-  WEFT_HD void operator()(size_t i) const { to[i] += from[i]; }
-};
-
-// Without the mean, floats keep more of a weak contrast.
-struct CountsToContrast {
-  View<const uint64_t> counts;
-  uint64_t mean;
-  float fraction_per_count;
-  View<float> contrast;
-
-  WEFT_HD void operator()(size_t i) const {
-    contrast[i] = static_cast<float>(static_cast<int64_t>(counts[i] - mean)) * fraction_per_count;
+    holders[i] = particles.slabs.holder_of(particles.plane(i));
   }
 };
 

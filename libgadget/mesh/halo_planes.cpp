@@ -1,6 +1,6 @@
 #include "libgadget/mesh/halo_planes.h"
 
-#include "libgadget/mesh/cloud_kernels.h"
+#include "libgadget/mesh/deposit_kernels.h"
 
 namespace weft {
 namespace {
@@ -35,9 +35,8 @@ HaloPlanes::HaloPlanes(Context& context, const Slabs& slabs, int width)
   to_holders_ = Route(context, borrowed, lent);
 }
 
-template <class T>
-Buffer<T> HaloPlanes::collect(View<T> mesh, const std::vector<int>& planes) const {
-  Buffer<T> collected(*device_, planes.size() * plane_size_);
+Buffer<float> HaloPlanes::collect(View<float> mesh, const std::vector<int>& planes) const {
+  Buffer<float> collected(*device_, planes.size() * plane_size_);
   for (size_t i = 0; i < planes.size(); ++i) {
     device_->copy(collected.view().subview(i * plane_size_, plane_size_),
                   mesh.subview(planes[i] * plane_size_, plane_size_));
@@ -45,11 +44,11 @@ Buffer<T> HaloPlanes::collect(View<T> mesh, const std::vector<int>& planes) cons
   return collected;
 }
 
-void HaloPlanes::add_to_holders(View<uint64_t> mesh) const {
-  const Buffer<uint64_t> arrived = to_holders_.send(collect(mesh, halo_planes_), plane_size_);
+void HaloPlanes::add_to_holders(View<float> mesh, float offset) const {
+  const Buffer<float> arrived = to_holders_.send(collect(mesh, halo_planes_), plane_size_);
   for (size_t i = 0; i < held_planes_.size(); ++i) {
     device_->for_each(plane_size_,
-                      AddPlane{arrived.view().subview(i * plane_size_, plane_size_),
+                      AddPlane{arrived.view().subview(i * plane_size_, plane_size_), offset,
                                mesh.subview(held_planes_[i] * plane_size_, plane_size_)});
   }
 }

@@ -13,12 +13,12 @@ class HaloPlanes {
  public:
   HaloPlanes(Context& context, const Slabs& slabs, int width);
 
-  void add_to_holders(View<uint64_t> mesh) const;
+  // Adds `offset` to each value on the way.
+  void add_to_holders(View<float> mesh, float offset) const;
   void fill_from_holders(View<float> mesh) const;
 
  private:
-  template <class T>
-  Buffer<T> collect(View<T> mesh, const std::vector<int>& planes) const;
+  Buffer<float> collect(View<float> mesh, const std::vector<int>& planes) const;
 
   Device* device_;
   size_t plane_size_;

@@ -1,8 +1,6 @@
 #include "libgadget/mesh/mass_mesh.h"
 
-#include <cmath>
-
-#include "libgadget/core/search.h"
+#include "libgadget/mesh/deposit.h"
 #include "libgadget/mesh/halo_planes.h"
 
 namespace weft {
@@ -14,8 +12,11 @@ MassMesh::MassMesh(Context& context, SlabFft& fft, const ParticleView& particles
       residents_{fft.slabs(), fft.slabs().first(), particles.position, shift} {
   const Phase phase(context.device, "mesh deposit");
   if (context.comm.size() > 1) visit_slabs(particles.position, particles.mass);
-  deposit(visit_ ? visit_->mass.view() : particles.mass, total_mass);
-  fft.forward(own_planes(), scratch());
+  memory_ = Buffer<float>(context.device,
+                          fft.slabs().floats() + 2 * kReadOutHalo * fft.slabs().plane_floats());
+  deposit_contrast(context, residents_, visit_ ? visit_->mass.view() : particles.mass, total_mass,
+                   planes(kDepositHalo));
+  fft.forward(planes(0), Buffer<float>(context.device, fft.scratch_floats()).view());
 }
 
 void MassMesh::visit_slabs(View<const Position> position, View<const float> mass) {
@@ -31,56 +32,16 @@ void MassMesh::visit_slabs(View<const Position> position, View<const float> mass
   residents_.position = visit_->position.view();
 }
 
-// The 64-bit counts lie a little further on in the same memory as the floats that they become. Each
-// wave of the conversion overwrites only counts that an earlier one has read, and what is left over
-// serves the FFT as scratch.
-void MassMesh::deposit(View<const float> mass, double total_mass) {
-  Device& device = context_->device;
+View<float> MassMesh::planes(int halo) {
   const Slabs& slabs = fft_->slabs();
-  const size_t plane = slabs.plane_floats();
-  const size_t cells = slabs.floats();
-  const size_t first_wave = 8 * ceil_div<size_t>(cells, 31 * 8);
-  const size_t counts_begin = (kReadOutHalo - 2 * kDepositHalo) * plane + first_wave;
-  const size_t counts_floats = 2 * (cells + 2 * kDepositHalo * plane);
-  memory_ =
-      Buffer<float>(device, std::max(counts_begin + counts_floats,
-                                     cells + 2 * kReadOutHalo * plane + fft_->scratch_floats()));
-  const auto counts = memory_.view().subview(counts_begin, counts_floats).as<uint64_t>();
-
-  constexpr double kTotalCounts = 0x1p62;
-  device.zero(counts);
-  device.for_each(mass.size(),
-                  Deposit{residents_, mass, static_cast<float>(kTotalCounts / total_mass), counts});
-  HaloPlanes(*context_, slabs, kDepositHalo).add_to_holders(counts);
-
-  const auto mean = static_cast<uint64_t>(kTotalCounts / std::pow(slabs.size, 3));
-  for (size_t begin = 0; begin < cells;) {
-    const size_t count = std::min(first_wave + begin, cells - begin);
-    device.for_each(count,
-                    CountsToContrast{counts.subview(kDepositHalo * plane + begin, count), mean,
-                                     1 / kTotalCounts, own_planes().subview(begin, count)});
-    begin += count;
-  }
-}
-
-View<float> MassMesh::own_planes() {
-  return memory_.view().subview(kReadOutHalo * fft_->slabs().plane_floats(),
-                                fft_->slabs().floats());
-}
-
-View<float> MassMesh::with_halo() {
-  const Slabs& slabs = fft_->slabs();
-  return memory_.view().subview(0, slabs.floats() + 2 * kReadOutHalo * slabs.plane_floats());
-}
-
-View<float> MassMesh::scratch() {
-  return memory_.view().subview(with_halo().size(), fft_->scratch_floats());
+  return memory_.view().subview((kReadOutHalo - halo) * slabs.plane_floats(),
+                                slabs.floats() + 2 * halo * slabs.plane_floats());
 }
 
 void MassMesh::transform_back() {
   const Phase phase(context_->device, "mesh read-out");
-  fft_->inverse(own_planes(), scratch());
-  HaloPlanes(*context_, fft_->slabs(), kReadOutHalo).fill_from_holders(with_halo());
+  fft_->inverse(planes(0), Buffer<float>(context_->device, fft_->scratch_floats()).view());
+  HaloPlanes(*context_, fft_->slabs(), kReadOutHalo).fill_from_holders(planes(kReadOutHalo));
 }
 
 template <class Kernel>
@@ -88,7 +49,7 @@ Buffer<typename Kernel::Result> MassMesh::read_out() {
   Device& device = context_->device;
   const Phase phase(device, "mesh read-out");
   Buffer<typename Kernel::Result> results(device, residents_.position.size());
-  device.for_each(results.size(), Kernel{residents_, with_halo(), results.view()});
+  device.for_each(results.size(), Kernel{residents_, planes(kReadOutHalo), results.view()});
   if (!visit_) return results;
   results = visit_->route.reversed().send(results);
   return gather(device, results.view(), visit_->place_of_particle.view());

@@ -18,7 +18,7 @@ class MassMesh {
            double total_mass);
 
   // Of the density contrast, as a mean over the box, and still smoothed by the cloud.
-  View<Complex> modes() { return own_planes().as<Complex>(); }
+  View<Complex> modes() { return planes(0).as<Complex>(); }
 
   // Sums the modes, as the caller left them, into a field for the two calls below.
   void transform_back();
@@ -28,10 +28,8 @@ class MassMesh {
 
  private:
   void visit_slabs(View<const Position> position, View<const float> mass);
-  void deposit(View<const float> mass, double total_mass);
-  View<float> own_planes();
-  View<float> with_halo();
-  View<float> scratch();
+  // This rank's, and `halo` more on either side.
+  View<float> planes(int halo);
   template <class Kernel>
   Buffer<typename Kernel::Result> read_out();
 

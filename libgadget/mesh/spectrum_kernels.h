@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libgadget/core/atomic.h"
 #include "libgadget/mesh/cloud_kernels.h"
 
 namespace weft {

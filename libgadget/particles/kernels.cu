@@ -6,7 +6,8 @@ namespace weft {
 WEFT_FOR_EACH(GatherRows);
 WEFT_FOR_EACH(SetTypes);
 WEFT_FOR_EACH(LinkSlots);
-WEFT_FOR_EACH(MakeSortKeys);
+WEFT_FOR_EACH(MakeHilbertKeys);
+WEFT_FOR_EACH(AddTopKeys);
 WEFT_FOR_EACH(FindTopKeyHeads);
 WEFT_FOR_EACH(ListTypes);
 WEFT_FOR_EACH(KeySlotsByOwner);

@@ -32,10 +32,22 @@ struct LinkSlots {
   WEFT_HD void operator()(size_t i) const { particles.slot[particles.active[i]] = first_slot + i; }
 };
 
-// The top key is the type, or 0 if types mix, and `removed_top` for garbage.
-struct MakeSortKeys {
-  ParticleView particles;
+struct MakeHilbertKeys {
+  static constexpr bool kVectorises = true;
+
+  View<const uint32_t> coordinates;  // x, y and z in turn
   Position shift;
+  View<uint64_t> keys;
+
+  WEFT_HD void operator()(size_t i) const {
+    keys[i] = hilbert_key({coordinates[3 * i] + shift.x, coordinates[3 * i + 1] + shift.y,
+                           coordinates[3 * i + 2] + shift.z});
+  }
+};
+
+// The top key is the type, or 0 if types mix, and `removed_top` for garbage.
+struct AddTopKeys {
+  ParticleView particles;
   SortKey packing;
   bool by_type;
   uint32_t removed_top;
@@ -45,8 +57,7 @@ struct MakeSortKeys {
   WEFT_HD void operator()(size_t i) const {
     const Tag tag = particles.tag[i];
     const uint32_t live_top = by_type ? static_cast<uint32_t>(tag.type) : 0;
-    keys[i] = packing.pack(tag.removed ? removed_top : live_top,
-                           hilbert_key(particles.position[i] + shift));
+    keys[i] = packing.pack(tag.removed ? removed_top : live_top, keys[i]);
     rows[i] = i;
   }
 };

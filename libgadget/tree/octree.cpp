@@ -8,7 +8,8 @@ Octree::Octree(const Points& points) : points_(points.view()), group_count_(poin
   Device& device = points.device();
   const Phase phase(device, "tree build");
   const size_t count = points.size();
-  const TreeKeys keys{points.keys(), std::max(points.depth(), kFirstLeafLevel)};
+  const Buffer<uint64_t> sorted_keys = points.keys();
+  const TreeKeys keys{sorted_keys.view(), std::max(points.depth(), kFirstLeafLevel)};
 
   Buffer<uint32_t> first_family(device, count + 1);
   device.zero(group_count_.view());

@@ -18,28 +18,22 @@ struct CopySupply {
 };
 
 struct KeyPoints {
+  static constexpr bool kVectorises = true;
+
   PointsView points;
   View<uint64_t> keys;
-  View<uint32_t> order;
 
-  WEFT_HD void operator()(size_t i) const {
-    keys[i] = hilbert_key(points.position(i));
-    order[i] = i;
-  }
+  WEFT_HD void operator()(size_t i) const { keys[i] = hilbert_key(points.position(i)); }
 };
 
-// The keys are left alone if `next_keys` is empty.
 struct GatherPoints {
   View<const uint32_t> chosen;
   PointsView prev;
   PointsView next;
-  View<const uint64_t> prev_keys;
-  View<uint64_t> next_keys;
 
   WEFT_HD void operator()(size_t i) const {
     const uint32_t from = chosen[i];
     next.set(i, prev.position(from), prev.mass[from], prev.origin[from]);
-    if (!next_keys.empty()) next_keys[i] = prev_keys[from];
   }
 };
 

@@ -3,6 +3,7 @@
 #include "libgadget/core/narrow.h"
 #include "libgadget/core/search.h"
 #include "libgadget/device/sort.h"
+#include "libgadget/particles/kernels.h"
 #include "libgadget/tree/point_kernels.h"
 
 namespace weft {
@@ -13,18 +14,15 @@ Points::Points(Device& device, const PointSupply& supply, int depth, bool in_ord
   const size_t count = narrow<int32_t>(supply.size());
   allocate(count);
   device.for_each(count, CopySupply{supply, view_});
-  if (is_few()) return;
+  if (is_few() || in_order) return;
 
-  keys_ = Buffer<uint64_t>(device, count);
   Buffer<uint32_t> order(device, count);
-  device.for_each(count, KeyPoints{view_, keys_.view(), order.view()});
-  if (in_order) return;
-
-  sort_pairs(device, keys_, order, kKeyBits - 3 * depth, kKeyBits);
-  const Buffer<uint32_t> prev_words = std::move(words_);
-  const PointsView prev = view_;
-  allocate(count);
-  device.for_each(count, GatherPoints{order.view(), prev, view_, {}, {}});
+  device.for_each(count, CountUp{order.view()});
+  {
+    Buffer<uint64_t> unsorted = keys();
+    sort_pairs(device, unsorted, order, kKeyBits - 3 * depth, kKeyBits);
+  }
+  *this = subset(order.view());
 }
 
 Points Points::subset(View<const uint32_t> chosen) const {
@@ -32,10 +30,14 @@ Points Points::subset(View<const uint32_t> chosen) const {
   next.device_ = device_;
   next.depth_ = depth_;
   next.allocate(chosen.size());
-  if (!next.is_few()) next.keys_ = Buffer<uint64_t>(*device_, chosen.size());
-  device_->for_each(chosen.size(),
-                    GatherPoints{chosen, view_, next.view_, keys(), next.keys_.view()});
+  device_->for_each(chosen.size(), GatherPoints{chosen, view_, next.view_});
   return next;
+}
+
+Buffer<uint64_t> Points::keys() const {
+  Buffer<uint64_t> keys(*device_, size());
+  device_->for_each(size(), KeyPoints{view_, keys.view()});
+  return keys;
 }
 
 void Points::allocate(size_t count) {

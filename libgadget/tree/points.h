@@ -55,10 +55,11 @@ class Points {
   Device& device() const { return *device_; }
   size_t size() const { return view_.size(); }
   const PointsView& view() const { return view_; }
-  View<const uint64_t> keys() const { return keys_.view(); }
+  // Made anew each time, which costs less than their memory would.
+  Buffer<uint64_t> keys() const;
   int depth() const { return depth_; }
 
-  // So few that a GPU sums all pairs faster than it sorts them. They then have no order or keys.
+  // So few that a GPU sums all pairs faster than it sorts them. They then have no order.
   bool is_few() const { return device_->is_gpu() && size() <= kFewOnGpu; }
 
  private:
@@ -68,7 +69,6 @@ class Points {
 
   Device* device_ = nullptr;
   int depth_ = 0;
-  Buffer<uint64_t> keys_;
   Buffer<uint32_t> words_;
   PointsView view_;
 };
