@@ -45,6 +45,7 @@ Simulation::Simulation(Context& context, Params& params, const std::string& snap
                        const SnapshotHeader& header)
     : context_(&context),
       params_(&params),
+      snapshot_(snapshot),
       header_(header),
       universe_(make_universe(params, header)),
       particles_(context.device) {
@@ -60,6 +61,13 @@ Simulation::Simulation(Context& context, Params& params, const SnapshotHeader& h
       universe_(make_universe(params, header)),
       particles_(std::move(particles)) {
   weigh_particles("the initial conditions");
+}
+
+Setup Simulation::setup() {
+  const auto read = [this](const std::string& dataset, ParticleType type, View<float> values) {
+    return !snapshot_.empty() && read_dataset(*context_, snapshot_, header_, dataset, type, values);
+  };
+  return {*context_, *params_, universe_, particles_, read};
 }
 
 void Simulation::weigh_particles(const std::string& source) {

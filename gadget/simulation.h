@@ -14,7 +14,7 @@ class Simulation {
   Simulation(Context& context, Params& params, const std::string& snapshot);
   Simulation(Context& context, Params& params, const SnapshotHeader& header, Particles particles);
 
-  Setup setup() { return {*context_, *params_, universe_, particles_}; }
+  Setup setup();
   Particles& particles() { return particles_; }
   double start() const { return header_.scale_factor; }
   uint64_t particle_count() const;
@@ -27,6 +27,7 @@ class Simulation {
 
   Context* context_;
   Params* params_;
+  std::string snapshot_;  // empty unless the particles were read from one
   SnapshotHeader header_;
   Universe universe_;
   Particles particles_;
