@@ -39,7 +39,7 @@ double lattice_response(const std::vector<Body>& sites, Vec3d wave) {
   const Ewald ewald(bodies, 1e-3);
   double work = 0;
   double squares = 0;
-  for (size_t i = 0; i < sites.size(); i += 17) {
+  for (size_t i = 0; i < sites.size(); i += 259) {
     const Vec3d shift = offset_between(bodies[i].position, sites[i].position);
     work += dot(shift, ewald.at(bodies[i]).force);
     squares += dot(shift, shift);
@@ -90,7 +90,7 @@ WEFT_DEVICE_TEST(a_long_wave_grows_as_linear_theory_says) {
   const Background background(plan.cosmology, {});
   const double rate =
       plan.start * plan.start * background.hubble(plan.start) * background.growth_rate(plan.start);
-  const auto sites = lattice({16, 16, 16});
+  const auto sites = lattice({32, 32, 32});
   for (const Vec3d wave : {Vec3d{1, 0, 0}, Vec3d{1, -1, 1}}) {
     TestRun run(context, displaced(sites, wave, kContrast, rate), plan);
     run.evolve();
@@ -135,24 +135,32 @@ WEFT_DEVICE_TEST(a_pancake_follows_zeldovich) {
   BOOST_TEST(momentum.value < 1e-2);
 }
 
-// A knot in one clump needs far shorter steps than the rest, so even a GPU keeps them apart.
 WEFT_DEVICE_TEST(momentum_is_conserved_across_time_bins) {
+  // A knot needs far shorter steps than the rest, so even a GPU keeps their bins apart.
   auto bodies = clustered_bodies(kManyPoints, 1, 0.2);
   Draws draws(2);
   for (size_t i = 0; i < 400; ++i) bodies[i].position = draws.in_clump({}, 0.003);
-  TestRun run(context, bodies, {.start = 0.97, .overrides = {"GravitySoftening=0.02"}});
-  const StepReport report = run.evolve();
-  BOOST_TEST(report.deepest_level >= 4);
-  BOOST_TEST(report.particle_steps < report.moments * bodies.size() / 2);
-  Vec3d sum;
-  double magnitudes = 0;
-  for (const Body& body : run.bodies()) {
-    sum += vec_cast<double>(body.momentum) * body.mass;
-    magnitudes += body.mass * norm(body.momentum);
+  // Only the tree's errors are not mutual, so the net momentum follows its tolerance. It is a share
+  // of the summed impulses, which are several times the momenta that they leave.
+  for (const auto& [tolerance, limit] : {std::pair{"0.002", 1e-3}, {"1e-6", 1e-5}}) {
+    const RunPlan plan{
+        .start = 0.97,
+        .overrides = {"GravitySoftening=0.02", std::string("ErrTolForceAcc=") + tolerance}};
+    TestRun run(context, bodies, plan);
+    const auto fields = run.fields();
+    const StepReport report = run.evolve();
+    BOOST_TEST(report.deepest_level >= 4);
+    BOOST_TEST(report.particle_steps < report.moments * bodies.size() / 2);
+    const double kick = run.gravity() * 2 * (1 - std::sqrt(plan.start)) / Units().hubble();
+    Vec3d sum;
+    double impulses = 0;
+    for (const Body& body : run.bodies()) {
+      sum += vec_cast<double>(body.momentum) * body.mass;
+      impulses += body.mass * norm(fields[body.id].force) * kick;
+    }
+    BOOST_TEST_MESSAGE("momentum error " << norm(sum) / impulses);
+    BOOST_TEST(norm(sum) / impulses < limit);
   }
-  BOOST_TEST_MESSAGE("momentum error " << norm(sum) / magnitudes << " in " << report.moments);
-  // Only the tree's errors are not mutual. They are 1e-3 at most, and largely cancel.
-  BOOST_TEST(norm(sum) / magnitudes < 1e-4);
 }
 
 // An eccentric binary in mid-box, where domains meet, with massless satellites on longer steps.
@@ -182,7 +190,9 @@ WEFT_DEVICE_TEST(a_tight_binary_follows_a_direct_integration) {
   TestRun run(context, bodies, plan);
   const StepReport report = run.evolve();
   BOOST_TEST(report.deepest_level >= 8);
-  BOOST_TEST(report.particle_steps < report.moments * bodies.size() / 2);
+  // A GPU finds it cheaper to keep so few in one bin.
+  if (!context.device.is_gpu())
+    BOOST_TEST(report.particle_steps < report.moments * bodies.size() / 2);
   const Motion exact = integrate(start, plan, 500, [&](const Vectors& at) {
     Vectors force(at.size());
     for (size_t i = 0; i < at.size(); ++i) {

@@ -51,13 +51,13 @@ Errors errors_of(Context& context, const std::vector<Body>& bodies, size_t count
   return errors;
 }
 
-// The limits for a clustered box, which are MP-Gadget's errors at z = 0.
-void check_errors(const Errors& errors) {
+// The limits on the median and the 99th percentile are MP-Gadget's errors in a box at z = 0.
+void check_errors(const Errors& errors, double median_limit = 1e-3) {
   const size_t count = errors.force.size();
   BOOST_TEST_MESSAGE("force errors "
                      << errors.force[count / 2] << ", " << errors.force[count * 99 / 100] << ", "
                      << errors.force.back() << "; potential " << errors.potential.back());
-  BOOST_TEST(errors.force[count / 2] < 1e-3);
+  BOOST_TEST(errors.force[count / 2] < median_limit);
   BOOST_TEST(errors.force[count * 99 / 100] < 7e-3);
   BOOST_TEST(errors.force.back() < 5e-2);
   BOOST_TEST(errors.potential.back() < 5e-3);
@@ -113,16 +113,21 @@ WEFT_DEVICE_TEST(a_clustered_box_matches_ewald) {
 }
 
 WEFT_DEVICE_TEST(a_clump_fares_alike_on_a_face_an_edge_and_a_corner) {
+  std::vector<double> worst;
   for (const Position centre :
        {Position{kHalf, kHalf, kHalf}, {0, kHalf / 3, kHalf / 5}, {0, 0, kHalf / 3}, {0, 0, 0}}) {
     Draws draws(4);
     std::vector<Body> bodies;
     for (size_t i = 0; i < 1000; ++i) bodies.push_back({draws.in_clump(centre, 0.1), {}, 1, i});
     for (const auto& set : for_each_driver(context, bodies)) {
-      check_errors(
-          errors_of(context, set, bodies.size(), {.overrides = {"RandomParticleOffset=0"}}));
+      const Errors errors =
+          errors_of(context, set, bodies.size(), {.overrides = {"RandomParticleOffset=0"}});
+      // The tree supplies nearly all of a lone clump's force, so its tolerance is the limit.
+      check_errors(errors, 2e-3);
+      worst.push_back(errors.force.back());
     }
   }
+  BOOST_TEST(std::ranges::max(worst) < 3 * std::ranges::min(worst));
 }
 
 WEFT_DEVICE_TEST(a_clump_of_a_ten_millionth_of_the_box_keeps_its_precision) {
