@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "libgadget/core/error.h"
+#include "libgadget/cosmology/relics.h"
 
 namespace weft {
 namespace {
@@ -18,16 +19,10 @@ namespace {
 // Early enough that only matter and radiation count.
 constexpr double kEarliestA = 1e-5;
 
-double photon_and_neutrino_density(const Cosmology& cosmology) {
-  constexpr double kStefanBoltzmann = 5.670373e-5;
-  // Electron-positron annihilation heats the neutrinos a little too.
-  const double neutrino_temperature_ratio = 1.00328 * std::cbrt(4.0 / 11.0);
-  const double critical_g_cm3 =
-      Units{.length_cm = 1, .mass_g = 1, .velocity_cm_s = 1}.critical_density() *
-      std::pow(cosmology.hubble_param, 2);
-  const double photons = 4 * kStefanBoltzmann * std::pow(cosmology.cmb_temperature, 4) /
-                         std::pow(cgs::light_speed, 3) / critical_g_cm3;
-  return photons * (1 + 3 * (7.0 / 8.0) * std::pow(neutrino_temperature_ratio, 4));
+double massless_density(const Cosmology& cosmology) {
+  if (!cosmology.radiation_on) return cosmology.omega_ur;
+  return cosmology.omega_ur + photon_density_today(cosmology) +
+         (cosmology.has_massive_neutrinos() ? 0 : neutrino_density(cosmology, 1));
 }
 
 // The integral of f(a) dln a.
@@ -49,8 +44,8 @@ double integrate_over_log_a(double begin, double length, Function f) {
 Background::Background(const Cosmology& cosmology, const Units& units, double a_end)
     : cosmology_(cosmology),
       hubble_today_(units.hubble()),
-      omega_radiation_(cosmology.omega_ur +
-                       (cosmology.radiation_on ? photon_and_neutrino_density(cosmology) : 0)),
+      omega_cold_(omega_cold(cosmology)),
+      omega_radiation_(massless_density(cosmology)),
       omega_curvature_(1 - cosmology.omega_matter - cosmology.omega_lambda - cosmology.omega_fluid -
                        (cosmology.class_radiation ? omega_radiation_ : 0)) {
   require_expansion(std::max(a_end, 1.0));
@@ -61,10 +56,11 @@ double Background::hubble_ratio_squared(double a) const {
   const Cosmology& c = cosmology_;
   const double x = 1 / a;
   double sum =
-      c.omega_lambda + x * x * (omega_curvature_ + x * (c.omega_matter + x * omega_radiation_));
+      c.omega_lambda + x * x * (omega_curvature_ + x * (omega_cold_ + x * omega_radiation_));
   if (c.omega_fluid != 0) {
     sum += c.omega_fluid * std::exp(-3 * ((1 + c.w0 + c.wa) * std::log(a) + c.wa * (1 - a)));
   }
+  if (c.has_massive_neutrinos()) sum += neutrino_density(c, a);
   return sum;
 }
 
@@ -86,22 +82,30 @@ double Background::hubble(double a) const {
   return hubble_today_ * std::sqrt(hubble_ratio_squared(a));
 }
 
-// With E = H/H0, the state is D and F = a^2 E dD/dln a, as functions of ln a.
+// With E = H/H0, the state is D and F = a^2 E dD/dln a, as functions of ln a, and then the
+// same of D2, whose source is D2 - D^2 (Bouchet et al. 1995).
 Background::GrowingMode Background::growing_mode(double a) const {
   const auto derivatives = [](double log_a, const double* state, double* slope, void* self) -> int {
     const auto& background = *static_cast<const Background*>(self);
     const double now = std::exp(log_a);
     const double e = std::sqrt(background.hubble_ratio_squared(now));
+    const double pull = 1.5 * background.omega_cold_ / (now * e);
     slope[0] = state[1] / (now * now * e);
-    slope[1] = 1.5 * background.cosmology_.omega_matter * state[0] / (now * e);
+    slope[1] = pull * state[0];
+    slope[2] = state[3] / (now * now * e);
+    slope[3] = pull * (state[2] - state[0] * state[0]);
     return std::isfinite(slope[0]) ? GSL_SUCCESS : GSL_EBADFUNC;
   };
   const auto a2_e = [&](double at) { return at * at * std::sqrt(hubble_ratio_squared(at)); };
 
   // Meszaros's solution for matter and radiation.
   const double a_start = std::min(a, kEarliestA);
-  const double matter_term = 1.5 * cosmology_.omega_matter * a_start;
-  std::array state{omega_radiation_ + matter_term, a2_e(a_start) * matter_term};
+  const double matter_term = 1.5 * omega_cold_ * a_start;
+  const double neutrinos =
+      cosmology_.has_massive_neutrinos() ? neutrino_density(cosmology_, a_start) : 0;
+  const double d = omega_radiation_ + neutrinos * std::pow(a_start, 4) + matter_term;
+  const double f = a2_e(a_start) * matter_term;
+  std::array state{d, f, -3.0 / 7 * d * d, -6.0 / 7 * d * f};
 
   const gsl_odeiv2_system system{derivatives, nullptr, state.size(), const_cast<Background*>(this)};
   const std::unique_ptr<gsl_odeiv2_driver, decltype(&gsl_odeiv2_driver_free)> driver(
@@ -111,12 +115,18 @@ Background::GrowingMode Background::growing_mode(double a) const {
   if (gsl_odeiv2_driver_apply(driver.get(), &log_a, std::log(a), state.data()) != GSL_SUCCESS) {
     throw InputError(fmt::format("this cosmology has no linear growth factor at a = {}", a));
   }
-  return {state[0], state[1] / (a2_e(a) * state[0])};
+  return {state[0],
+          state[1] / (a2_e(a) * state[0]),
+          {state[2] / (state[0] * state[0]), state[3] / (a2_e(a) * state[2])}};
 }
 
 double Background::growth(double a) const { return growing_mode(a).amplitude / amplitude_today_; }
 
 double Background::growth_rate(double a) const { return growing_mode(a).rate; }
+
+Background::SecondOrder Background::second_order_growth(double a) const {
+  return growing_mode(a).second_order;
+}
 
 double Background::drift_factor(double log_a_begin, double log_a_length) const {
   return integrate_over_log_a(log_a_begin, log_a_length,

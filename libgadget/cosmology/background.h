@@ -16,8 +16,17 @@ class Background {
   double hubble(double a) const;
 
   // The growing mode D, 1 at a = 1, and dln D / dln a. Each call integrates from early times.
+  // Neutrinos and dark energy count as smooth.
   double growth(double a) const;
   double growth_rate(double a) const;
+
+  // The second-order mode of Lagrangian perturbation theory: D2 / D^2, which is near -3/7, and
+  // dln D2 / dln a.
+  struct SecondOrder {
+    double ratio;
+    double rate;
+  };
+  SecondOrder second_order_growth(double a) const;
 
   // The integrals of da / (a^3 H) and da / (a^2 H). An interval is given by its length, which a
   // difference of two times would round away.
@@ -28,6 +37,7 @@ class Background {
   struct GrowingMode {
     double amplitude;  // not normalised
     double rate;
+    SecondOrder second_order;
   };
 
   double hubble_ratio_squared(double a) const;
@@ -36,7 +46,8 @@ class Background {
 
   Cosmology cosmology_;
   double hubble_today_;
-  double omega_radiation_;
+  double omega_cold_;
+  double omega_radiation_;  // without the neutrinos, if any of them has a mass
   double omega_curvature_;
   double amplitude_today_ = 1;
 };

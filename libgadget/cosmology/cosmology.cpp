@@ -13,7 +13,10 @@ StoredCosmology to_stored(const Cosmology& cosmology) {
           .hubble_param = cosmology.hubble_param,
           .cmb_temperature = cosmology.cmb_temperature,
           .radiation_on = cosmology.radiation_on,
-          .class_radiation = cosmology.class_radiation};
+          .class_radiation = cosmology.class_radiation,
+          .mass_nu_e = cosmology.neutrino_masses[0],
+          .mass_nu_mu = cosmology.neutrino_masses[1],
+          .mass_nu_tau = cosmology.neutrino_masses[2]};
 }
 
 }  // namespace weft

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 
 namespace weft {
@@ -16,8 +17,10 @@ struct Cosmology {
   double hubble_param = 0;
   double cmb_temperature = 2.7255;
   bool radiation_on = true;
-  bool class_radiation = false;  // curvature closes the budget with radiation counted
+  bool class_radiation = false;                // curvature closes the budget with radiation counted
+  std::array<double, 3> neutrino_masses = {};  // in eV; they count in omega_matter
 
+  bool has_massive_neutrinos() const { return neutrino_masses != std::array<double, 3>{}; }
   bool operator==(const Cosmology&) const = default;
 };
 
@@ -34,6 +37,9 @@ struct StoredCosmology {
   std::optional<double> cmb_temperature;
   std::optional<bool> radiation_on;
   std::optional<bool> class_radiation;
+  std::optional<double> mass_nu_e;
+  std::optional<double> mass_nu_mu;
+  std::optional<double> mass_nu_tau;
 };
 
 // The header values of a file written in this cosmology.

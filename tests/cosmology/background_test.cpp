@@ -3,6 +3,7 @@
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 
+#include "libgadget/cosmology/relics.h"
 #include "tests/params/refusal.h"
 
 namespace weft {
@@ -37,6 +38,8 @@ BOOST_AUTO_TEST_CASE(einstein_de_sitter_is_exact_for_any_interval) {
     BOOST_TEST(universe.hubble(a) == h0 * std::pow(a, -1.5), tolerance(1e-14));
     BOOST_TEST(universe.growth(a) == a, tolerance(1e-10));
     BOOST_TEST(universe.growth_rate(a) == 1, tolerance(1e-10));
+    BOOST_TEST(universe.second_order_growth(a).ratio == -3.0 / 7, tolerance(1e-10));
+    BOOST_TEST(universe.second_order_growth(a).rate == 2, tolerance(1e-10));
     for (const double length : {1e-14, 1e-7, 0.1, -0.1, 4.6}) {
       const double drift = -2 / (h0 * std::sqrt(a)) * std::expm1(-length / 2);
       const double kick = 2 * std::sqrt(a) / h0 * std::expm1(length / 2);
@@ -54,6 +57,38 @@ BOOST_AUTO_TEST_CASE(radiation_has_the_known_density) {
   BOOST_TEST(ratio_squared(cosmology, 1e-4) == 0.3e12 + radiation * 1e16, tolerance(1e-3));
   cosmology.class_radiation = true;
   BOOST_TEST(ratio_squared(cosmology, 1) == 1, tolerance(1e-14));
+}
+
+// The fits of Bouchet et al. (1995).
+BOOST_AUTO_TEST_CASE(second_order_growth_follows_the_known_fits) {
+  const Background universe(
+      {.omega_matter = 0.3, .omega_lambda = 0.7, .hubble_param = 0.7, .radiation_on = false},
+      kUnits);
+  BOOST_TEST(universe.second_order_growth(1).ratio == -3.0 / 7 * std::pow(0.3, -1.0 / 143),
+             tolerance(1e-3));
+  BOOST_TEST(universe.second_order_growth(1).rate == 2 * std::pow(0.3, 6.0 / 11), tolerance(1e-2));
+}
+
+BOOST_AUTO_TEST_CASE(massive_neutrinos_turn_from_radiation_into_smooth_matter) {
+  const Cosmology massless{.omega_matter = 1, .hubble_param = 0.7, .class_radiation = true};
+  Cosmology massive = massless;
+  massive.neutrino_masses = {0.5, 1, 1.5};
+  const double omega = omega_neutrino(massive);
+  BOOST_TEST(omega * 0.49 == 3 / 93.14, tolerance(1e-3));
+  BOOST_TEST(ratio_squared(massive, 1) == 1, tolerance(1e-14));
+  BOOST_TEST(ratio_squared(massive, 1e-8) == ratio_squared(massless, 1e-8), tolerance(1e-5));
+
+  const double a = 3 * neutrino_temperature_today(massive);
+  const auto energy = [](double mass) {
+    return simpson([&](double q) { return q * q * std::hypot(q, mass) / (std::exp(q) + 1); }, 0,
+                   50);
+  };
+  BOOST_TEST(
+      neutrino_density(massive, 1, a) / neutrino_density(massive, 0, a) == energy(3) / energy(0),
+      tolerance(1e-7));
+  // Bond, Efstathiou and Silk (1980).
+  BOOST_TEST(Background(massive, kUnits).growth_rate(1) == (std::sqrt(25 - 24 * omega) - 1) / 4,
+             tolerance(1e-3));
 }
 
 BOOST_AUTO_TEST_CASE(dark_energy_obeys_the_continuity_equation) {
