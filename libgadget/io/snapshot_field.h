@@ -18,7 +18,7 @@ struct Dimension {
 };
 
 // What a column's elements are. A fixed-point coordinate is stored as a double.
-enum class Element { float32, uint64, fixed_point };
+enum class Element { float32, uint64, fixed_point, float64, int32, uint32, int64 };
 
 using TypeSet = std::bitset<kTypeCount>;
 inline constexpr TypeSet kAllTypes{(1U << kTypeCount) - 1};
@@ -28,9 +28,13 @@ struct DatasetSpec {
   Dimension dimension = {};
   Element element = Element::float32;
   int components = 1;
-  double factor = 1;  // from a real element to the stored number
+  double factor = 1;          // from a real element to the stored number
+  bool has_dimension = true;  // or else the dataset states no unit
 
-  int words() const { return components * (element == Element::uint64 ? 2 : 1); }
+  int words() const {
+    using enum Element;
+    return components * (element == uint64 || element == int64 || element == float64 ? 2 : 1);
+  }
 };
 
 // A dataset of a snapshot, and the device memory that it comes from.
