@@ -3,15 +3,14 @@
 #include <omp.h>
 
 #include <cstring>
-#include <limits>
 #include <new>
 #include <numeric>
 #include <utility>
 
 #include "libgadget/core/error.h"
-#include "libgadget/core/search.h"
 #include "libgadget/core/stopwatch.h"
 #include "libgadget/device/cpu_fft.h"
+#include "libgadget/device/cpu_sort.h"
 #include "libgadget/device/device.h"
 
 namespace weft {
@@ -21,28 +20,23 @@ constexpr std::align_val_t kAlignment{64};
 // Vector loads may run this far past the end of a buffer.
 constexpr size_t kPadding = 64;
 
-// A counting sort's two passes: each thread counts its share of the items by bin, and then places
-// them behind those of lower bins and of earlier threads.
-template <class BinOf, class Place>
-void place_stably(size_t count, size_t bins, BinOf bin_of, Place place) {
-  std::vector<uint32_t> offsets(bins * omp_get_max_threads());
-#pragma omp parallel if (count >= 4096)
+constexpr size_t kLeastSharedScan = 4096;
+
+// Each thread sums its share of the items, and then goes over it again with the sum of the earlier
+// shares and its own. Returns the total.
+template <class Sum, class Finish>
+uint32_t scan_shares(size_t count, Sum sum, Finish finish) {
+  std::vector<uint32_t> sums(omp_get_max_threads());
+#pragma omp parallel if (count >= kLeastSharedScan)
   {
-    const size_t threads = omp_get_num_threads();
-    const size_t thread = omp_get_thread_num();
-    const size_t begin = count * thread / threads;
-    const size_t end = count * (thread + 1) / threads;
-    uint32_t* own = &offsets[thread * bins];
-    for (size_t i = begin; i < end; ++i) ++own[bin_of(i)];
+    const int thread = omp_get_thread_num();
+    const size_t begin = count * thread / omp_get_num_threads();
+    const size_t end = count * (thread + 1) / omp_get_num_threads();
+    sums[thread] = sum(begin, end);
 #pragma omp barrier
-#pragma omp single
-    for (size_t bin = 0, total = 0; bin < bins; ++bin) {
-      for (size_t other = 0; other < threads; ++other) {
-        total += std::exchange(offsets[other * bins + bin], total);
-      }
-    }
-    for (size_t i = begin; i < end; ++i) place(i, own[bin_of(i)]++);
+    finish(begin, end, std::reduce(sums.begin(), sums.begin() + thread), sums[thread]);
   }
+  return std::reduce(sums.begin(), sums.end());
 }
 
 template <class Move>
@@ -104,42 +98,45 @@ class CpuDevice final : public Device {
 
   bool radix_sort(View<uint64_t> prev_keys, View<uint64_t> next_keys, View<uint32_t> prev_values,
                   View<uint32_t> next_values, int begin_bit, int end_bit) override {
-    const int passes = ceil_div(end_bit - begin_bit, prev_keys.size() < 4096 ? 8 : 11);
-    const int digit_bits = ceil_div(end_bit - begin_bit, passes);
-    bool in_next = false;
-    for (int shift = begin_bit; shift < end_bit; shift += digit_bits) {
-      const uint64_t mask = (uint64_t{1} << std::min(digit_bits, end_bit - shift)) - 1;
-      place_stably(
-          prev_keys.size(), mask + 1, [=](size_t i) { return prev_keys.data()[i] >> shift & mask; },
-          [=](size_t i, size_t place) {
-            next_keys.data()[place] = prev_keys.data()[i];
-            next_values.data()[place] = prev_values.data()[i];
-          });
-      std::swap(prev_keys, next_keys);
-      std::swap(prev_values, next_values);
-      in_next = !in_next;
-    }
-    return in_next;
+    cpu_radix_sort({prev_keys.data(), prev_values.data()}, {next_keys.data(), next_values.data()},
+                   prev_keys.size(), begin_bit, end_bit);
+    return true;
   }
 
   void exclusive_sum(View<uint32_t> values) override {
-    std::exclusive_scan(values.data(), values.data() + values.size(), values.data(), 0U);
+    uint32_t* data = values.data();
+    scan_shares(
+        values.size(),
+        [=](size_t begin, size_t end) { return std::reduce(data + begin, data + end); },
+        [=](size_t begin, size_t end, uint32_t before, uint32_t /*own*/) {
+          std::exclusive_scan(data + begin, data + end, data + begin, before);
+        });
   }
 
   void select(View<const uint8_t> values, uint8_t threshold, View<uint32_t> indices,
               View<uint32_t> count) override {
-    uint32_t found = 0;
-    // Without a branch on the value, which would be mispredicted half of the time.
-    for (uint32_t i = 0; i < values.size() && found < indices.size(); ++i) {
-      indices.data()[found] = i;
-      found += values.data()[i] >= threshold ? 1 : 0;
-    }
-    *count.data() = found;
+    const uint8_t* data = values.data();
+    const auto reaches = [=](uint8_t value) { return value >= threshold; };
+    *count.data() = scan_shares(
+        values.size(),
+        [=](size_t begin, size_t end) { return std::count_if(data + begin, data + end, reaches); },
+        [=](size_t i, size_t /*end*/, uint32_t place, uint32_t own) {
+          // Without a branch on the value, which would be mispredicted half of the time.
+          for (const uint32_t last = place + own; place < last; ++i) {
+            indices.data()[place] = i;
+            place += reaches(data[i]) ? 1 : 0;
+          }
+        });
   }
 
   std::vector<uint64_t> histogram(View<const uint8_t> values) override {
+    // Neighbours tend to be equal, and would wait for each other on a single counter.
+    constexpr size_t kCopies = 4;
+    uint32_t copies[kCopies * kHistogramBins] = {};
+#pragma omp parallel for reduction(+ : copies) if (values.size() >= kLeastSharedScan)
+    for (size_t i = 0; i < values.size(); ++i) ++copies[values.data()[i] * kCopies + i % kCopies];
     std::vector<uint64_t> counts(kHistogramBins);
-    for (const uint8_t value : std::span(values.data(), values.size())) ++counts[value];
+    for (size_t i = 0; i < std::size(copies); ++i) counts[i / kCopies] += copies[i];
     return counts;
   }
 

@@ -138,7 +138,7 @@ void Device::for_each(size_t count, const Kernel& kernel) {
     const KernelScope scope;
     const Kernel local = kernel;  // a copy that no store can alias
     if constexpr (requires { Kernel::kVectorises; }) {
-#pragma omp for simd schedule(static) nowait
+#pragma omp for simd simdlen(64) schedule(static) nowait
       for (size_t i = 0; i < count; ++i) local(i);
     } else {
 #pragma omp for schedule(static) nowait

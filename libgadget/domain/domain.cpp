@@ -13,7 +13,7 @@ namespace {
 // In order of key, each with the work of all up to it.
 std::vector<WorkSample> cumulative_work(Device& device, const ParticleView& particles,
                                         View<const uint32_t> work) {
-  constexpr size_t kMaxSamples = 16384;
+  constexpr size_t kMaxSamples = 4096;
   const size_t stride = particles.tag.size() / kMaxSamples + 1;
   Buffer<WorkSample> on_device(device, ceil_div(particles.tag.size(), stride));
   device.for_each(on_device.size(), SampleWork{particles, work, stride, on_device.view()});

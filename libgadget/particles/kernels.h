@@ -14,7 +14,11 @@ struct GatherRows {
 
   WEFT_HD void operator()(size_t row) const {
     const size_t from = order[row] * words;
-    for (size_t word = 0; word < words; ++word) next[row * words + word] = prev[from + word];
+    // Most columns are this narrow, and a loop of unknown length costs more than their copy.
+    next[row * words] = prev[from];
+    if (words > 1) next[row * words + 1] = prev[from + 1];
+    if (words > 2) next[row * words + 2] = prev[from + 2];
+    for (size_t word = 3; word < words; ++word) next[row * words + word] = prev[from + word];
   }
 };
 

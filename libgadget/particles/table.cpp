@@ -4,6 +4,12 @@
 #include "libgadget/particles/kernels.h"
 
 namespace weft {
+namespace {
+
+// Spares a copy of the table at every birth or arrival.
+size_t with_slack(size_t size) { return size + size / 32; }
+
+}  // namespace
 
 size_t Table::add_words(std::string name, size_t words) {
   names_.push_back(std::move(name));
@@ -16,8 +22,7 @@ void Table::resize(size_t size) {
   // Indices are 32-bit, and the upper half is kept for ghosts.
   narrow<int32_t>(size);
   const bool moves = size > capacity_;
-  // A little slack spares a copy of the table at every birth.
-  if (moves) capacity_ = std::max(size, capacity_ + capacity_ / 64);
+  if (moves) capacity_ = with_slack(size);
   for (auto& [words, values] : columns_) {
     if (moves) {
       DoubleBuffer halves(*device_, values, capacity_ * words);
@@ -30,9 +35,11 @@ void Table::resize(size_t size) {
 }
 
 void Table::reorder(View<const uint32_t> order) {
-  size_ = capacity_ = order.size();
+  size_ = order.size();
+  // An unchanged capacity lets the allocator reuse its blocks.
+  if (size_ > capacity_ || capacity_ > with_slack(with_slack(size_))) capacity_ = with_slack(size_);
   for (auto& [words, values] : columns_) {
-    DoubleBuffer halves(*device_, values, size_ * words);
+    DoubleBuffer halves(*device_, values, capacity_ * words);
     device_->for_each(size_, GatherRows{order, halves.prev(), halves.next(), words});
     halves.swap();
   }

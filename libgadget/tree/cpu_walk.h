@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "libgadget/tree/group_box.h"
+#include "libgadget/tree/group_queues.h"
 
 namespace weft {
 
@@ -169,7 +170,7 @@ class CpuWalk {
   WEFT_HD void take(const Sighting<FloatPack>& seen, FloatPack masses, uint32_t chosen) {
     const uint32_t near = chosen & lane_bits(seen.distance_squared < interaction_.near_squared);
     far_.append(seen.offset, masses, (chosen ^ near) & lane_bits(seen.distance_squared < 1));
-    near_.append(seen.offset, masses, near);
+    if (near != 0) near_.append(seen.offset, masses, near);
     if (far_.count >= SourceList::kFull) consume<false>(far_);
     if (near_.count >= SourceList::kFull) consume<true>(near_);
   }
@@ -219,13 +220,12 @@ class CpuWalk {
 
 template <class Interaction>
 void cpu_walk(const TreeView& tree, const Interaction& interaction) {
-  const size_t group_count = *tree.group_count.data();
-#pragma omp parallel if (group_count > 2)
+  GroupQueues queues(tree);
+#pragma omp parallel if (queues.worth_sharing())
   {
     const KernelScope scope;
     CpuWalk<Interaction> walker(tree, interaction);
-#pragma omp for schedule(dynamic, 1 + group_count / 256) nowait
-    for (size_t group = 0; group < group_count; ++group) walker.walk(tree.groups[group]);
+    queues.drain([&](Group group) { walker.walk(group); });
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cfloat>
 
 #include "libgadget/particles/particle_view.h"
@@ -146,9 +147,10 @@ struct RequestLevels {
   WEFT_HD void operator()(size_t point) const {
     if (!forces.points.is_target(point)) return;
     const float squared_steps = squared_steps_per_force * norm(forces.short_range[point]);
-    int level = 0;
-    for (float enough = 1; level < kInvalidLevel && !(squared_steps <= enough); enough *= 4)
-      ++level;
+    // Each level holds twice the steps. Infinity and NaN have the largest exponent.
+    const int exponent =
+        static_cast<int>(std::bit_cast<uint32_t>(squared_steps) >> 23 & 0xff) - 127;
+    const int level = smaller<int>(larger(exponent + 2, 0) / 2, kInvalidLevel);
     uint8_t& own = tag[forces.points.origin[point]].level;
     own = larger<uint8_t>(own, level);
   }
