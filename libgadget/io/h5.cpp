@@ -36,6 +36,12 @@ Handle dataspace(const std::vector<hsize_t>& shape) {
           "describe an array"};
 }
 
+template <class Info>
+herr_t add_name(hid_t /*owner*/, const char* name, const Info* /*info*/, void* list) {
+  static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+  return 0;
+}
+
 Handle file_access() {
   // After a failed close, HDF5's exit handler closes the file again and crashes.
   H5dont_atexit();
@@ -46,6 +52,13 @@ Handle file_access() {
   // Many cluster file systems have no locks, and a published file is never written again.
   check(H5Pset_file_locking(properties.id(), false, true), "switch off locking");
 #endif
+  return properties;
+}
+
+// Without time stamps, equal data give equal files.
+Handle creation_properties(hid_t kind) {
+  Handle properties(H5Pcreate(kind), "start HDF5");
+  check(H5Pset_obj_track_times(properties.id(), false), "switch off time stamps");
   return properties;
 }
 
@@ -67,12 +80,9 @@ bool Object::has_attribute(const std::string& name) const {
 
 std::vector<std::string> Object::attribute_names() const {
   std::vector<std::string> names;
-  const auto add = [](hid_t /*owner*/, const char* name, const H5A_info_t* /*info*/, void* list) {
-    static_cast<std::vector<std::string>*>(list)->emplace_back(name);
-    return herr_t{0};
-  };
-  check(H5Aiterate2(handle_.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &names),
-        "list " + path_);
+  check(
+      H5Aiterate2(handle_.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name<H5A_info_t>, &names),
+      "list " + path_);
   return names;
 }
 
@@ -124,6 +134,16 @@ std::vector<hsize_t> Dataset::shape() const {
 
 Handle Dataset::type() const { return {H5Dget_type(handle_.id()), "inspect " + path_}; }
 
+std::optional<uint64_t> Dataset::offset_in(const std::string& file_path) const {
+  // An external link leads into another file.
+  std::string own_path(file_path.size() + 1, '\0');
+  own_path.resize(
+      check(H5Fget_name(handle_.id(), own_path.data(), own_path.size()), "find " + path_));
+  const haddr_t offset = H5Dget_offset(handle_.id());
+  const bool is_stored = offset != HADDR_UNDEF && H5Dget_storage_size(handle_.id()) > 0;
+  return own_path == file_path && is_stored ? std::optional<uint64_t>(offset) : std::nullopt;
+}
+
 Dataset::Selection Dataset::select(uint64_t first_row, size_t elements) const {
   std::vector<hsize_t> extent = shape();
   extent.at(0) = elements / (extent.size() == 1 ? 1 : extent[1]);
@@ -154,6 +174,19 @@ bool Group::contains(const std::string& name) const {
   return check(H5Lexists(handle_.id(), name.c_str(), H5P_DEFAULT), "search " + path_ + "/") > 0;
 }
 
+std::vector<std::string> Group::member_names() const {
+  std::vector<std::string> names;
+  check(H5Literate(handle_.id(), H5_INDEX_NAME, H5_ITER_INC, nullptr, add_name<H5L_info_t>, &names),
+        "list " + path_);
+  return names;
+}
+
+bool Group::is_dataset(const std::string& name) const {
+  const Handle object(H5Oopen(handle_.id(), name.c_str(), H5P_DEFAULT),
+                      "open " + path_ + "/" + name);
+  return H5Iget_type(object.id()) == H5I_DATASET;
+}
+
 Group Group::group(const std::string& name) const {
   const std::string path = path_ + "/" + name;
   if (!contains(name)) throw Error("the group " + path + " is missing");
@@ -168,7 +201,8 @@ Dataset Group::dataset(const std::string& name) const {
 
 Group Group::create_group(const std::string& name) const {
   const std::string path = path_ + "/" + name;
-  return {Handle(H5Gcreate2(handle_.id(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+  const Handle properties = creation_properties(H5P_GROUP_CREATE);
+  return {Handle(H5Gcreate2(handle_.id(), name.c_str(), H5P_DEFAULT, properties.id(), H5P_DEFAULT),
                  "create " + path),
           path};
 }
@@ -179,17 +213,24 @@ Dataset Group::create_dataset(const std::string& name, hid_t type, uint64_t rows
   const std::string action = "create " + path;
   std::vector<hsize_t> shape{rows};
   if (columns > 1) shape.push_back(columns);
-  const Handle properties(H5Pcreate(H5P_DATASET_CREATE), action);
-  // Without time stamps, equal data give equal files.
-  check(H5Pset_obj_track_times(properties.id(), false), action);
+  const Handle properties = creation_properties(H5P_DATASET_CREATE);
   return {Handle(H5Dcreate2(handle_.id(), name.c_str(), type, dataspace(shape).id(), H5P_DEFAULT,
                             properties.id(), H5P_DEFAULT),
                  action),
           path};
 }
 
+bool File::has_signature(const std::string& path) {
+  file_access();
+  return check(H5Fis_hdf5(path.c_str()), "open it") > 0;
+}
+
 File File::open(const std::string& path) {
   const Handle access = file_access();
+  // A compressed chunk that does not fit would be unpacked again for each block of rows.
+  constexpr size_t kCacheSlots = 10007;
+  constexpr size_t kCacheBytes = size_t{1} << 27;
+  check(H5Pset_cache(access.id(), 0, kCacheSlots, kCacheBytes, 1), "size the cache");
   return File(Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), "open it as HDF5"));
 }
 
@@ -197,8 +238,11 @@ File File::create(const std::string& path) {
   const Handle access = file_access();
   // Small writes would otherwise wait in this buffer, and fail unseen in a dataset's destructor.
   check(H5Pset_sieve_buf_size(access.id(), 0), "switch off buffering");
-  return File(
-      Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, H5P_DEFAULT, access.id()), "create the file"));
+  // In this format HDF5 keeps checksums of its own structures and of all attributes.
+  check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18), "choose the format");
+  const Handle properties = creation_properties(H5P_FILE_CREATE);
+  return File(Handle(H5Fcreate(path.c_str(), H5F_ACC_TRUNC, properties.id(), access.id()),
+                     "create the file"));
 }
 
 void File::close() { check(H5Fclose(handle_.release()), "close the file"); }

@@ -5,19 +5,16 @@
 #include <cstdint>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <type_traits>
 #include <vector>
 
+#include "libgadget/io/file_error.h"
+
 // HDF5's C API behind types that close what they open, and throw instead of printing.
 namespace weft::h5 {
 
-// Names the attribute or dataset, but leaves naming the file to the caller.
-class Error : public std::runtime_error {
- public:
-  using std::runtime_error::runtime_error;
-};
+using Error = FileError;
 
 template <class T>
 hid_t native_type() {
@@ -104,7 +101,9 @@ class Dataset : public Object {
   bool holds() const {
     return H5Tequal(type().id(), native_type<T>()) > 0;
   }
-  bool holds_integers() const { return H5Tget_class(type().id()) == H5T_INTEGER; }
+  Handle type() const;
+  // Where the values start, if they lie in one stretch of this file and need no decoding.
+  std::optional<uint64_t> offset_in(const std::string& file_path) const;
 
   // Whole rows, from `first_row` on.
   template <class T>
@@ -115,6 +114,7 @@ class Dataset : public Object {
   void write(uint64_t first_row, std::span<const T> values) const {
     write_rows(first_row, values.size(), native_type<T>(), values.data());
   }
+  void read_rows(uint64_t first_row, size_t elements, hid_t type, void* values) const;
   void write_rows(uint64_t first_row, size_t elements, hid_t type, const void* values) const;
 
  private:
@@ -123,9 +123,7 @@ class Dataset : public Object {
     Handle in_file;
   };
 
-  Handle type() const;
   Selection select(uint64_t first_row, size_t elements) const;
-  void read_rows(uint64_t first_row, size_t elements, hid_t type, void* values) const;
 };
 
 class Group : public Object {
@@ -133,6 +131,8 @@ class Group : public Object {
   using Object::Object;
 
   bool contains(const std::string& name) const;
+  std::vector<std::string> member_names() const;
+  bool is_dataset(const std::string& name) const;
   Group group(const std::string& name) const;
   Dataset dataset(const std::string& name) const;
 
@@ -143,6 +143,7 @@ class Group : public Object {
 
 class File : public Group {
  public:
+  static bool has_signature(const std::string& path);
   static File open(const std::string& path);
   static File create(const std::string& path);
 

@@ -1,45 +1,46 @@
 #pragma once
 
-#include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "libgadget/io/piece_header.h"
+#include "libgadget/io/stored_column.h"
 
 namespace weft {
 
-// Rows of a file as the particles hold them.
-struct HostParticles {
-  std::span<uint64_t> id;
-  std::span<Position> position;
-  std::span<Vec3f> momentum;
-  std::span<float> mass;
-};
-
-// One open file of a snapshot. Throws h5::Error for whatever is wrong with it.
+// One open file of a snapshot, or a whole bigfile. Throws FileError for whatever is wrong with it.
 class InputPiece {
  public:
-  explicit InputPiece(const std::string& path);
+  virtual ~InputPiece() = default;
 
   const PieceHeader& header() const { return header_; }
 
-  // That the datasets are there, with the lengths that the header gives.
-  void check_datasets() const;
-  double total_mass() const;
-  // Fills `rows` with the type's particles from `first_row` on.
-  void read(int type, uint64_t first_row, const HostParticles& rows);
-  bool has_dataset(int type, const std::string& name) const;
-  // Fills `values` with `rows` rows of a further dataset.
-  void read(int type, const std::string& name, uint64_t first_row, uint64_t rows,
-            std::span<float> values) const;
+  // These three are for types that the piece holds, and use the names of Gadget's HDF5 files.
+  virtual std::vector<std::string> dataset_names(int type) const = 0;
+  virtual std::optional<StoredColumn> find(int type, const std::string& name) const = 0;
+  // Refuses anything but this many numbers for each particle. Masses may come from the table.
+  StoredColumn column(int type, const std::string& name, size_t components) const;
 
- private:
-  void read_positions(const h5::Dataset& dataset, uint64_t first_row, const HostParticles& rows);
+  // The parts of the file that no dataset stands for.
+  virtual std::vector<std::string> unnamed_parts() const { return {}; }
+  // That all a particle needs is there, with the lengths that the header gives.
+  virtual void check_datasets() const;
 
-  h5::File file_;
+ protected:
+  // The place of a dataset, for messages.
+  virtual std::string place(int type, const std::string& name) const = 0;
+
   PieceHeader header_;
-  std::vector<float> floats_;
-  std::vector<double> doubles_;
 };
+
+// Tells the format from the contents.
+std::unique_ptr<InputPiece> open_piece(const std::string& path);
+
+std::unique_ptr<InputPiece> open_hdf5_piece(const std::string& path);
+// Null if the file does not start as one of Gadget's binary files does.
+std::unique_ptr<InputPiece> open_binary_piece(const std::string& path);
+std::unique_ptr<InputPiece> open_bigfile(const std::string& folder);
 
 }  // namespace weft

@@ -4,14 +4,14 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
+
+#include "libgadget/io/checksum.h"
+#include "libgadget/io/known_datasets.h"
 
 namespace weft {
 namespace {
 
-// Converted rows are still in the cache when the system copies them.
-constexpr uint64_t kRowsPerWrite = uint64_t{1} << 15;
-constexpr uint64_t kRowsPerWriteBack = 16 * kRowsPerWrite;
+constexpr uint64_t kRowsPerWriteBack = 16 * kBlockRows;
 
 // pynbody parses this text, and needs some after the last exponent.
 std::string describe_unit(const Dimension& dimension) {
@@ -25,9 +25,7 @@ std::string describe_unit(const Dimension& dimension) {
 
 // Both GADGET-4's and EAGLE's attributes: without the second, pynbody guesses the power of a.
 void write_dimension(const h5::Dataset& dataset, const Dimension& dimension, const Units& units) {
-  const double to_cgs = std::pow(units.length_cm, dimension.length) *
-                        std::pow(units.mass_g, dimension.mass) *
-                        std::pow(units.velocity_cm_s, dimension.velocity);
+  const double to_cgs = cgs_factor(dimension, units);
   dataset.set("a_scaling", dimension.a);
   dataset.set<double>("h_scaling", dimension.h);
   dataset.set<double>("length_scaling", dimension.length);
@@ -41,8 +39,20 @@ void write_dimension(const h5::Dataset& dataset, const Dimension& dimension, con
 }
 
 hid_t stored_type(Element element) {
-  if (element == Element::uint64) return h5::native_type<uint64_t>();
-  return element == Element::float32 ? h5::native_type<float>() : h5::native_type<double>();
+  switch (element) {
+    case Element::float32:
+      return h5::native_type<float>();
+    case Element::int32:
+      return h5::native_type<int32_t>();
+    case Element::uint32:
+      return h5::native_type<uint32_t>();
+    case Element::int64:
+      return h5::native_type<int64_t>();
+    case Element::uint64:
+      return h5::native_type<uint64_t>();
+    default:
+      return h5::native_type<double>();
+  }
 }
 
 template <class From, class To>
@@ -59,8 +69,11 @@ void write_rows(const h5::Dataset& dataset, const OutputPiece::Dataset& source, 
   const DatasetSpec& spec = source.spec;
   std::vector<float> floats;
   std::vector<double> doubles;
-  for (uint64_t first = 0; first < rows; first += kRowsPerWrite) {
-    const uint64_t count = std::min(kRowsPerWrite, rows - first);
+  const hid_t type = stored_type(spec.element);
+  std::vector<uint64_t> checksums;
+  // A block is still in the cache when it is summed, and when the system copies it.
+  for (uint64_t first = 0; first < rows; first += kBlockRows) {
+    const uint64_t count = std::min(kBlockRows, rows - first);
     const std::span words(source.words + first * spec.words(), count * spec.words());
     const void* values = words.data();
     if (spec.element == Element::fixed_point) {
@@ -68,9 +81,13 @@ void write_rows(const h5::Dataset& dataset, const OutputPiece::Dataset& source, 
     } else if (spec.element == Element::float32 && spec.factor != 1) {
       values = scaled<float>(words, spec.factor, floats);
     }
-    dataset.write_rows(first, count * spec.components, stored_type(spec.element), values);
+    const size_t elements = count * spec.components;
+    checksums.push_back(
+        checksum({static_cast<const std::byte*>(values), elements * H5Tget_size(type)}));
+    dataset.write_rows(first, elements, type, values);
     if ((first + count) % kRowsPerWriteBack == 0) file.start_write_back();
   }
+  if (rows > 0) dataset.set_array(kChecksumAttribute, checksums);
 }
 
 }  // namespace
@@ -85,7 +102,9 @@ PendingFile write_piece(const OutputPiece& piece) {
     const uint64_t rows = piece.header.counts[source.type];
     const h5::Dataset dataset = group.create_dataset(
         source.spec.name, stored_type(source.spec.element), rows, source.spec.components);
-    write_dimension(dataset, source.spec.dimension, piece.header.snapshot.units);
+    if (source.spec.has_dimension) {
+      write_dimension(dataset, source.spec.dimension, piece.header.snapshot.units);
+    }
     write_rows(dataset, source, rows, pending);
   }
   file.close();

@@ -4,39 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <vector>
+
+#include "libgadget/io/header_names.h"
 
 namespace weft {
 namespace {
 
-template <class Struct, class Value>
-struct Named {
-  const char* name;
-  Value Struct::*member;
-};
-
-constexpr Named<Units, double> kUnits[] = {{"UnitLength_in_cm", &Units::length_cm},
-                                           {"UnitMass_in_g", &Units::mass_g},
-                                           {"UnitVelocity_in_cm_per_s", &Units::velocity_cm_s}};
-
-constexpr Named<StoredCosmology, std::optional<double>> kCosmologyNumbers[] = {
-    {"Omega0", &StoredCosmology::omega_matter},
-    {"OmegaBaryon", &StoredCosmology::omega_baryon},
-    {"OmegaLambda", &StoredCosmology::omega_lambda},
-    {"Omega_fld", &StoredCosmology::omega_fluid},
-    {"w0_fld", &StoredCosmology::w0},
-    {"wa_fld", &StoredCosmology::wa},
-    {"Omega_ur", &StoredCosmology::omega_ur},
-    {"HubbleParam", &StoredCosmology::hubble_param},
-    {"CMBTemperature", &StoredCosmology::cmb_temperature}};
-
-constexpr Named<StoredCosmology, std::optional<bool>> kCosmologyFlags[] = {
-    {"RadiationOn", &StoredCosmology::radiation_on},
-    {"CLASS_Radiation", &StoredCosmology::class_radiation}};
-
 void write_units(const h5::Group& group, const Units& units) {
-  for (const auto& [name, member] : kUnits) group.set(name, units.*member);
+  for (const auto& [name, member] : kUnitNames) group.set(name, units.*member);
 }
 
 void write_gadget_cosmology(const h5::Group& group, const StoredCosmology& cosmology) {
@@ -48,8 +24,10 @@ void write_gadget_cosmology(const h5::Group& group, const StoredCosmology& cosmo
                                                cosmology.omega_fluid.value_or(0)));
 }
 
-void write_own_group(const h5::Group& own, const SnapshotHeader& snapshot) {
+void write_own_group(const h5::Group& own, const PieceHeader& header) {
+  const SnapshotHeader& snapshot = header.snapshot;
   own.set("FormatVersion", kFormatVersion);
+  own.set("RunIdentifier", header.run_identifier);
   own.set("InitialDarkMatterCount", snapshot.initial_dark_matter_count);
   const h5::Group cosmology = own.create_group("Cosmology");
   for (const auto& [name, member] : kCosmologyNumbers) {
@@ -63,103 +41,108 @@ void write_own_group(const h5::Group& own, const SnapshotHeader& snapshot) {
 }
 
 // Finds a number in the first of some groups that has it.
-class NumberSearch {
- public:
-  NumberSearch(const h5::Group& parent, std::initializer_list<const char*> names) {
-    for (const char* name : names) {
-      if (parent.contains(name)) groups_.push_back(parent.group(name));
-    }
+NumberLookup search_in(const h5::Group& parent, std::initializer_list<const char*> names) {
+  const auto groups = std::make_shared<std::vector<h5::Group>>();
+  for (const char* name : names) {
+    if (parent.contains(name)) groups->push_back(parent.group(name));
   }
-
-  std::optional<double> find(const char* name) const {
-    for (const h5::Group& group : groups_) {
+  return [groups](const std::string& name) -> std::optional<double> {
+    for (const h5::Group& group : *groups) {
       if (group.has_attribute(name)) return group.number(name);
     }
     return std::nullopt;
-  }
-  double positive(const char* name) const {
-    const std::optional<double> value = find(name);
-    if (!value) throw h5::Error(fmt::format("/Header lacks the attribute {}", name));
-    if (*value <= 0) throw h5::Error(fmt::format("{} is {}, but must be positive", name, *value));
-    return *value;
-  }
+  };
+}
 
- private:
-  std::vector<h5::Group> groups_;
-};
+// Writers leave what they do not know at 0.
+double not_negative(const NumberLookup& find, const char* name) {
+  const double value = find(name).value_or(0);
+  if (value < 0) throw FileError(fmt::format("{} is negative", name));
+  return value;
+}
 
-StoredCosmology read_cosmology(const NumberSearch& numbers) {
+StoredCosmology read_cosmology(const NumberLookup& find) {
   StoredCosmology cosmology;
-  for (const auto& [name, member] : kCosmologyNumbers) cosmology.*member = numbers.find(name);
+  for (const auto& [name, member] : kCosmologyNumbers) cosmology.*member = find(name);
   for (const auto& [name, member] : kCosmologyFlags) {
-    if (const auto value = numbers.find(name)) cosmology.*member = *value != 0;
+    if (const auto value = find(name)) cosmology.*member = *value != 0;
   }
   // Some writers of ICs leave the cosmology at zero.
   if (cosmology.omega_matter == 0) return {};
   if (cosmology.hubble_param == 0) cosmology.hubble_param.reset();
   for (const char* name : {"Omega0", "OmegaBaryon", "OmegaLambda", "HubbleParam"}) {
-    if (numbers.find(name).value_or(0) < 0) throw h5::Error(fmt::format("{} is negative", name));
+    not_negative(find, name);
   }
   return cosmology;
 }
 
-void read_own_group(const h5::Group& own, SnapshotHeader& snapshot) {
+void read_own_group(const h5::Group& own, PieceHeader& header) {
   const double version = own.number("FormatVersion").value_or(0);
   if (version != kFormatVersion) {
-    throw h5::Error(fmt::format("has format version {}, but this Weft reads only version {}",
+    throw FileError(fmt::format("has format version {}, but this Weft reads only version {}",
                                 version, kFormatVersion));
   }
+  if (own.number("RunIdentifier")) header.run_identifier = own.array<uint64_t>("RunIdentifier")[0];
+  SnapshotHeader& snapshot = header.snapshot;
   snapshot.initial_dark_matter_count =
       static_cast<uint64_t>(std::max(0.0, own.number("InitialDarkMatterCount").value_or(0)));
-  snapshot.cosmology = read_cosmology(NumberSearch(own, {"Cosmology"}));
+  snapshot.cosmology = read_cosmology(search_in(own, {"Cosmology"}));
   const h5::Group attributes = own.group("Attributes");
   for (const std::string& name : attributes.attribute_names()) {
     snapshot.attributes[name] = attributes.number(name).value();
   }
 }
 
-// GADGET-4 has as many entries as it was compiled for.
-template <class T>
-std::array<T, kTypeCount> read_by_type(const h5::Group& group, const char* name) {
-  std::vector<T> entries = group.array<T>(name);
-  entries.resize(std::max<size_t>(entries.size(), kTypeCount));
-  if (std::any_of(entries.begin() + kTypeCount, entries.end(),
-                  [](T value) { return value != 0; })) {
-    throw h5::Error(fmt::format("{} names particle types above {}", name, kTypeCount - 1));
+TypeCounts read_counts(const h5::Group& group, const char* name) {
+  std::vector<uint64_t> counts;
+  for (const int64_t count : group.array<int64_t>(name)) {
+    // Older writers store the low word as a signed one.
+    counts.push_back(count < 0 ? static_cast<uint32_t>(count) : count);
   }
-  std::array<T, kTypeCount> values{};
-  std::copy_n(entries.begin(), kTypeCount, values.begin());
-  return values;
+  return by_type(counts, name);
 }
 
 TypeCounts read_totals(const h5::Group& group) {
-  TypeCounts totals = read_by_type<uint64_t>(group, "NumPart_Total");
-  if (!group.has_attribute("NumPart_Total_HighWord")) return totals;
-  const TypeCounts high_words = read_by_type<uint64_t>(group, "NumPart_Total_HighWord");
-  for (int type = 0; type < kTypeCount; ++type) {
-    if (totals[type] >> 32 == 0) totals[type] += high_words[type] << 32;
+  TypeCounts totals = read_counts(group, "NumPart_Total");
+  for (const char* name : {"NumPart_Total_HighWord", "NumPart_Total_HW"}) {
+    if (!group.has_attribute(name)) continue;
+    const TypeCounts high_words = read_counts(group, name);
+    for (int type = 0; type < kTypeCount; ++type) {
+      if (totals[type] >> 32 == 0) totals[type] += high_words[type] << 32;
+    }
   }
   return totals;
 }
 
-double read_scale_factor(const NumberSearch& numbers) {
-  const double time = numbers.positive("Time");
-  const double redshift = numbers.find("Redshift").value_or(0);
+double read_scale_factor(const NumberLookup& find) {
+  const double time = not_negative(find, "Time");
+  const double redshift = find("Redshift").value_or(0);
   // A redshift of 0 may just never have been set.
-  if (redshift != 0 && std::abs(time * (1 + redshift) - 1) > 0.01) {
-    throw h5::Error(
+  if (redshift == 0) return time;
+  if (time == 0 && redshift > -1) return 1 / (1 + redshift);
+  if (std::abs(time * (1 + redshift) - 1) > 0.01) {
+    throw FileError(
         fmt::format("Time = {} is not the scale factor of Redshift = {}", time, redshift));
   }
   return time;
 }
 
-int read_piece_count(const h5::Group& group) {
+int read_piece_count(const NumberLookup& find) {
   constexpr int kMaxPieces = 1 << 20;
-  const double count = group.number("NumFilesPerSnapshot").value_or(1);
+  const double count = find("NumFilesPerSnapshot").value_or(1);
   if (count < 0 || count > kMaxPieces) {
-    throw h5::Error(fmt::format("NumFilesPerSnapshot is {}", count));
+    throw FileError(fmt::format("NumFilesPerSnapshot is {}", count));
   }
   return std::max(1, static_cast<int>(count));
+}
+
+void refuse_other_conventions(const h5::File& file) {
+  if (search_in(file, {"Units"})("Unit length in cgs (U_L)")) {
+    throw FileError("follows SWIFT's conventions, with no factors of h; Weft reads Gadget's");
+  }
+  if (search_in(file, {"Parameters"})("ComovingIntegrationOn") == 0) {
+    throw FileError("is not cosmological: it has ComovingIntegrationOn = 0");
+  }
 }
 
 }  // namespace
@@ -189,36 +172,53 @@ void write_piece_header(const h5::File& file, const PieceHeader& header) {
   write_units(units, snapshot.units);
   units.set("UnitTime_in_s", snapshot.units.time_s());
   // Not in /Parameters, which yt and pynbody would read in place of /Header.
-  write_own_group(file.create_group("Weft"), snapshot);
+  write_own_group(file.create_group("Weft"), header);
+}
+
+PieceHeader header_from_numbers(const NumberLookup& find) {
+  const NumberLookup find_finite = [&](const std::string& name) {
+    const std::optional<double> value = find(name);
+    if (value && !std::isfinite(*value)) throw FileError(fmt::format("{} is {}", name, *value));
+    return value;
+  };
+  PieceHeader header;
+  SnapshotHeader& snapshot = header.snapshot;
+  snapshot.box = not_negative(find_finite, "BoxSize");
+  snapshot.scale_factor = read_scale_factor(find_finite);
+  snapshot.piece_count = read_piece_count(find_finite);
+  snapshot.cosmology = read_cosmology(find_finite);
+  for (const auto& [name, member] : kUnitNames) {
+    if (const double unit = not_negative(find_finite, name); unit > 0) {
+      snapshot.units.*member = unit;
+      header.stated_units.insert(name);
+    }
+  }
+  return header;
 }
 
 PieceHeader read_piece_header(const h5::File& file) {
   const h5::Group group = file.group("Header");
-  const NumberSearch numbers(file, {"Header", "Parameters", "Units"});
-  PieceHeader header;
-  SnapshotHeader& snapshot = header.snapshot;
-  snapshot.box = numbers.positive("BoxSize");
-  snapshot.scale_factor = read_scale_factor(numbers);
-  snapshot.piece_count = read_piece_count(group);
-  for (const auto& [name, member] : kUnits) {
-    if (numbers.find(name)) snapshot.units.*member = numbers.positive(name);
-  }
-  header.has_length_unit = numbers.find("UnitLength_in_cm").has_value();
-  if (file.contains("Weft")) {
-    read_own_group(file.group("Weft"), snapshot);
-  } else {
-    snapshot.cosmology = read_cosmology(numbers);
-  }
+  refuse_other_conventions(file);
+  const NumberLookup find = search_in(file, {"Header", "Parameters", "Units"});
+  // In /Parameters this is the number that was asked for, not the one that was written.
+  PieceHeader header = header_from_numbers([&](const std::string& name) {
+    return name == "NumFilesPerSnapshot" ? group.number(name) : find(name);
+  });
+  if (file.contains("Weft")) read_own_group(file.group("Weft"), header);
 
-  header.counts = read_by_type<uint64_t>(group, "NumPart_ThisFile");
-  header.has_totals = group.has_attribute("NumPart_Total");
-  if (header.has_totals) snapshot.counts = read_totals(group);
-  if (group.has_attribute("MassTable"))
-    header.mass_table = read_by_type<double>(group, "MassTable");
-  for (const double mass : header.mass_table) {
-    if (!(mass >= 0 && mass <= std::numeric_limits<float>::max())) {
-      throw h5::Error(fmt::format("MassTable holds the mass {}", mass));
-    }
+  header.counts = read_counts(group, "NumPart_ThisFile");
+  if (group.has_attribute("NumPart_Total")) {
+    header.snapshot.counts = read_totals(group);
+  } else {
+    header.totals = PieceHeader::Totals::missing;
+  }
+  if (group.has_attribute("MassTable")) {
+    header.mass_table = by_type(group.array<double>("MassTable"), "MassTable");
+  }
+  if (group.has_attribute("Flag_Entropy_ICs")) {
+    // GADGET-2 writes six numbers, of which only the first is the flag.
+    const auto flags = group.array<int64_t>("Flag_Entropy_ICs");
+    header.holds_entropy = !flags.empty() && flags[0] == 1;
   }
   return header;
 }

@@ -8,10 +8,11 @@ namespace weft {
 // `stem`.hdf5, or `stem`.K.hdf5 for one of several pieces.
 std::string piece_path(const std::string& stem, int piece, int piece_count);
 
-// The stem of a path that ends in .K.hdf5.
-std::optional<std::string> stem_of_piece(const std::string& path);
+// Another piece of the snapshot whose piece ends in .K, .K.hdf5 or .K.h5.
+std::optional<std::string> sibling_piece(const std::string& path, int piece);
 
-// A file of the snapshot at a path that may leave out `.hdf5` and the piece number.
+// A file of the snapshot, or its bigfile folder, at a path that may leave out `.hdf5`, the piece
+// number and GADGET-4's snapdir_NNN, or that names a folder with the pieces of one snapshot.
 std::optional<std::string> find_snapshot_file(const std::string& path);
 
 }  // namespace weft

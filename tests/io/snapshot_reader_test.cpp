@@ -168,9 +168,13 @@ BOOST_AUTO_TEST_CASE(counts_past_32_bits_are_read_in_both_styles) {
 WEFT_DEVICE_TEST(bad_contents_are_refused_on_all_ranks) {
   using File = ForeignFile;
   const std::pair<const char*, std::function<void(File&)>> faults[] = {
-      {"ic.hdf5: /Header lacks the attribute BoxSize", [](File& f) { f.header.erase("BoxSize"); }},
+      {"ic.hdf5: the header has no box", [](File& f) { f.header.erase("BoxSize"); }},
       {"lacks the attribute NumPart_ThisFile", [](File& f) { f.header.erase("NumPart_ThisFile"); }},
-      {"BoxSize is 0", [](File& f) { f.header["BoxSize"] = {0}; }},
+      {"BoxSize is negative", [](File& f) { f.header["BoxSize"] = {-1}; }},
+      {"is not cosmological", [](File& f) { f.parameters["ComovingIntegrationOn"] = {0}; }},
+      {"more than one particle has the ID 1", [](File& f) { f.datasets["ParticleIDs"][3] = 1; }},
+      {"has the shape (4, 3), but the header calls for (0, 3)",
+       [](File& f) { f.header["NumPart_ThisFile"][1] = 0; }},
       {"BoxSize must be one finite number", [](File& f) { f.header["BoxSize"].resize(3, 100); }},
       {"Time must be one finite number", [](File& f) { f.header["Time"] = {kNan}; }},
       {"not the scale factor of Redshift", [](File& f) { f.header["Redshift"] = {9}; }},
@@ -213,7 +217,7 @@ WEFT_DEVICE_TEST(other_files_are_refused) {
   BOOST_TEST(refused_with("is a folder", [&] { load(context, folder.path()); }));
   if (context.comm.is_root()) std::ofstream(path) << "Ngrid = 32\n";
   context.comm.barrier();
-  BOOST_TEST(refused_with("ic.hdf5: cannot open it as HDF5", read));
+  BOOST_TEST(refused_with("ic.hdf5: is neither HDF5", read));
   ForeignFile().save(path);
   if (context.comm.is_root())
     std::filesystem::resize_file(path, std::filesystem::file_size(path) - 1);
