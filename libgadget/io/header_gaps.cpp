@@ -103,11 +103,11 @@ Units infer_units(const std::string& file, const SnapshotHeader& header, double 
                   header.box * std::cbrt(omegas[0] / expected)));
 }
 
-std::string mass_mismatch_cause(const SnapshotHeader& header, double omega_baryon, double measured,
-                                double expected) {
+std::string mass_mismatch_cause(const SnapshotHeader& header, double measured) {
+  const double expected = header.cosmology.omega_matter.value();
   const double ratio = measured / expected;
   const auto is = [&](double target) { return near(ratio, target, 2e-3); };
-  const double baryons = omega_baryon / expected;
+  const double baryons = header.cosmology.omega_baryon.value_or(0) / expected;
   const double h = header.cosmology.hubble_param.value_or(1);
   if (is(1e9) || is(1e-9)) {
     return fmt::format("The lengths seem to be in a unit 1000 times {} than UnitLength_in_cm",

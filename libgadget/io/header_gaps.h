@@ -18,8 +18,7 @@ void fill_header_gaps(Params& params, PieceHeader& header);
 // The units in which this total mass suits the box; refuses with an InputError if none does.
 Units infer_units(const std::string& file, const SnapshotHeader& header, double mass);
 
-// The likeliest reason why the particles make another Omega0 than `expected`, as a sentence.
-std::string mass_mismatch_cause(const SnapshotHeader& header, double omega_baryon, double measured,
-                                double expected);
+// The likeliest reason why the particles make this Omega0 and not the header's, as a sentence.
+std::string mass_mismatch_cause(const SnapshotHeader& header, double measured);
 
 }  // namespace weft
