@@ -1,6 +1,7 @@
 #include "libgadget/comm/communicator.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <cstring>
 #include <numeric>
@@ -10,9 +11,15 @@
 namespace weft {
 
 MpiSession::MpiSession() {
-  // Started without a launcher, Open MPI would spend a third of a second on a daemon for
-  // MPI_Comm_spawn, which is never called.
-  setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+  // A lone process needs neither Open MPI's daemon nor its search for networks, which would take a
+  // tenth of a small run.
+  const auto is_set = [](const char* name) { return std::getenv(name) != nullptr; };
+  if (std::ranges::none_of(
+          std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK", "SLURM_STEP_ID"}, is_set)) {
+    setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
+    setenv("OMPI_MCA_pml", "ob1", 0);
+    setenv("OMPI_MCA_btl", "self", 0);
+  }
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
 }

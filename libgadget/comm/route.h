@@ -10,7 +10,7 @@ namespace weft {
 class Route {
  public:
   // Collective.
-  Route(Context& context, Counts send_counts)
+  Route(Context& context, const Counts& send_counts)
       : Route(context, send_counts, context.comm.transpose(send_counts)) {}
   Route(Context& context, Counts send_counts, Counts receive_counts)
       : context_(&context), send_(std::move(send_counts)), receive_(std::move(receive_counts)) {}

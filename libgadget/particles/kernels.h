@@ -118,7 +118,7 @@ struct MakeBirthKeys {
   WEFT_HD void operator()(size_t i) const {
     const Birth birth = births[i];
     keys[i] = packing.pack(static_cast<uint32_t>(birth.type),
-                           uint64_t{birth.parent} << 24 | birth.id >> 56 << 16);
+                           uint64_t{birth.parent} << 24 | birth.id >> (64 - kMaxGenerations) << 8);
     order[i] = i;
   }
 };

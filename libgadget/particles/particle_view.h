@@ -11,6 +11,8 @@ namespace weft {
 enum class ParticleType : uint8_t { gas, dark_matter, neutrino, other, star, black_hole };
 inline constexpr int kTypeCount = 6;
 
+inline constexpr int kMaxGenerations = 14;
+
 WEFT_HD constexpr bool has_slot(ParticleType type) {
   return type == ParticleType::gas || type == ParticleType::star ||
          type == ParticleType::black_hole;
@@ -19,7 +21,7 @@ WEFT_HD constexpr bool has_slot(ParticleType type) {
 struct alignas(4) Tag {
   ParticleType type;
   uint8_t level;       // the particle's step is the long-range step over 2^level
-  uint8_t generation;  // how many particles it has spawned
+  uint8_t generation;  // how many spawnings it and its ancestors have been through
   bool removed;
 };
 
@@ -69,12 +71,12 @@ struct ParticleView {
     mass[particle] = 0;
     removed.push(particle);
   }
-  // Splits off a particle whose ID is its parent's with the generation in the top byte.
+  // Splits off a particle, from one whose generation is below kMaxGenerations. Its ID is its
+  // parent's plus a bit for the generation, so no two descendants share one.
   WEFT_HD void spawn(uint32_t parent, ParticleType type, float child_mass) const {
-    constexpr int kGenerationShift = 56;
-    const uint64_t generation = ++tag[parent].generation;
+    const uint64_t mark = uint64_t{1} << (64 - kMaxGenerations + tag[parent].generation++);
     mass[parent] -= child_mass;
-    born.push({parent, type, child_mass, id[parent] + (generation << kGenerationShift)});
+    born.push({parent, type, child_mass, id[parent] + mark});
   }
   // Replaces the particle by one of another type with the same ID.
   WEFT_HD void convert(uint32_t particle, ParticleType type) const {

@@ -99,8 +99,9 @@ void Hierarchy::settle_levels(uint64_t tick, int level_limit) {
     requests[level_limit] += std::exchange(requests[level], 0);
   }
   if (at_or_below(requests, kDeepestLevel + 1) > 0) {
-    const uint64_t id = context_->comm.max(
-        context_->device.reduce(particles.active.size(), FindTooDeep{particles}));
+    const uint64_t id = context_->comm.max(context_->device.reduce(
+        particles.active.size(),
+        FindTooDeep{particles, requests[kInvalidLevel] > 0 ? kInvalidLevel : kDeepestLevel + 1}));
     throw std::runtime_error(
         fmt::format("particle {} has a force that is not finite, or too large for any step", id));
   }

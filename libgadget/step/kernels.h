@@ -47,14 +47,15 @@ struct PlacesToRows {
   WEFT_HD void operator()(size_t i) const { places[i] = rows[places[i]]; }
 };
 
-// The highest ID among particles below the deepest level.
+// The highest ID among particles on this level or deeper.
 struct FindTooDeep {
   using Value = uint64_t;
   ParticleView particles;
+  int level;
 
   WEFT_HD Value operator()(size_t i) const {
     const uint32_t row = particles.active[i];
-    return particles.tag[row].level > kDeepestLevel ? particles.id[row] : 0;
+    return particles.tag[row].level >= level ? particles.id[row] : 0;
   }
   static WEFT_HD Value combine(Value a, Value b) { return larger(a, b); }
 };

@@ -11,14 +11,15 @@
 // them depth first, and no pass waits for another level.
 namespace weft {
 
-// Cells above this level always have children, which keeps groups within half the box.
-inline constexpr int kFirstLeafLevel = 2;
 inline constexpr float kBoxesPerQuantum = 1 / kQuantaPerBox;
 
 struct TreeKeys {
   View<const uint64_t> keys;
   int depth;
 
+  // Cells above this level always have children. That keeps groups within half the box, and so
+  // narrow that floats still resolve the finest cells inside them.
+  WEFT_HD int first_leaf_level() const { return larger(depth - 11, 2); }
   // The shallowest level at which this point is the first of its cell.
   WEFT_HD int first_level(size_t point) const {
     return point == 0 ? 0 : common_level(keys[point - 1], keys[point]) + 1;
@@ -26,7 +27,7 @@ struct TreeKeys {
   WEFT_HD int parents_beginning_at(size_t point) const {
     const int crowded =
         point + kLeafSize < keys.size() ? common_level(keys[point], keys[point + kLeafSize]) : 0;
-    const int last_level = larger(smaller(crowded, depth - 1), kFirstLeafLevel - 1);
+    const int last_level = larger(smaller(crowded, depth - 1), first_leaf_level() - 1);
     return larger(last_level - first_level(point) + 1, 0);
   }
 };
@@ -145,7 +146,7 @@ struct LinkChildrenAndSumLeaves {
     const uint32_t first = plan.bounds[child];
     const uint32_t count = plan.bounds[child + 1] - first;
     const int level = plan.level + 1;
-    if (level < kFirstLeafLevel ? count > 0 : count > kLeafSize && level < tree.depth) {
+    if (level < tree.first_leaf_level() ? count > 0 : count > kLeafSize && level < tree.depth) {
       const uint32_t own_family = first_family[first] + level - tree.first_level(first);
       family.link[child] = own_family;
       family.count[child] = count | kParentBit;
@@ -192,13 +193,14 @@ struct SumParents {
 struct FormGroups {
   static constexpr uint32_t kSmallCell = 4 * kGroupSize;
 
+  int first_leaf_level;
   View<const FamilyPlan> plans;
   View<const Family> families;
   View<Group> groups;
   View<uint32_t> group_count;
 
-  static WEFT_HD bool is_large(uint32_t count, int level) {
-    return count > kSmallCell || level < kFirstLeafLevel;
+  WEFT_HD bool is_large(uint32_t count, int level) const {
+    return count > kSmallCell || level < first_leaf_level;
   }
 
   WEFT_HD void operator()(size_t index) const {

@@ -63,8 +63,8 @@ WEFT_HD auto judge_node(const Interaction& interaction, Real distance_squared, R
                         Real spread_in_boxes, float tolerance) {
   const float scale = interaction.reaches_per_box;
   const Real radius = radius_in_boxes * scale;
-  const auto in_reach = distance_squared < (radius + 1) * (radius + 1);
-  return Verdict<decltype(radius < radius)>{
+  auto in_reach = distance_squared < (radius + 1) * (radius + 1);
+  return Verdict<decltype(in_reach)>{
       in_reach,
       interaction.accepts(distance_squared, radius, spread_in_boxes * (scale * scale), tolerance)};
 }

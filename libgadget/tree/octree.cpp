@@ -9,7 +9,7 @@ Octree::Octree(const Points& points) : points_(points.view()), group_count_(poin
   const Phase phase(device, "tree build");
   const size_t count = points.size();
   const Buffer<uint64_t> sorted_keys = points.keys();
-  const TreeKeys keys{sorted_keys.view(), std::max(points.depth(), kFirstLeafLevel)};
+  const TreeKeys keys{sorted_keys.view(), std::max(points.depth(), 2)};
 
   Buffer<uint32_t> first_family(device, count + 1);
   device.zero(group_count_.view());
@@ -27,8 +27,8 @@ Octree::Octree(const Points& points) : points_(points.view()), group_count_(poin
   device.for_each(8 * family_count, LinkChildrenAndSumLeaves{keys, points_, first_family.view(),
                                                              plans.view(), families_.view()});
   device.for_each(family_count, SumParents{plans.view(), families_.view()});
-  device.for_each(family_count,
-                  FormGroups{plans.view(), families_.view(), groups_.view(), group_count_.view()});
+  device.for_each(family_count, FormGroups{keys.first_leaf_level(), plans.view(), families_.view(),
+                                           groups_.view(), group_count_.view()});
 }
 
 }  // namespace weft

@@ -35,14 +35,14 @@ void change_at_random(SignedParticles& particles, Draws& draws, Census& expected
   size_t removals = 0;
   for (size_t row = 0; row < ids.size(); ++row) {
     if (tags[row].removed || draws.uniform() < 0.6) continue;
-    const bool is_founder = ids[row] >> 56 == 0;
-    const Fate fate = fates[row] = {static_cast<Deed>(1 + draws.word() % (is_founder ? 5 : 2)),
+    const bool may_spawn = tags[row].generation + 2 <= kMaxGenerations;
+    const Fate fate = fates[row] = {static_cast<Deed>(1 + draws.word() % (may_spawn ? 5 : 2)),
                                     static_cast<ParticleType>(draws.word() % kTypeCount)};
     Life& life = expected[ids[row]];
     const int children = fate.deed == Deed::spawn_twice ? 2 : fate.deed >= Deed::spawn ? 1 : 0;
     for (uint64_t born = 1; born <= static_cast<uint64_t>(children); ++born) {
       Life child{life.body, fate.type};
-      child.body.id += (tags[row].generation + born) << 56;
+      child.body.id += uint64_t{1} << (49 + tags[row].generation + born);
       child.body.mass /= 4;
       life.body.mass -= child.body.mass;
       expected[child.body.id] = child;
@@ -63,7 +63,7 @@ void change_at_random(SignedParticles& particles, Draws& draws, Census& expected
   const auto new_ids = device.download(particles.view().id);
   size_t strangers = 0;
   for (size_t i = 0; i < parents.size(); ++i) {
-    strangers += (ids.at(parents[i]) ^ new_ids.at(changes.born[i])) << 8 == 0 ? 0 : 1;
+    strangers += (ids.at(parents[i]) ^ new_ids.at(changes.born[i])) << kMaxGenerations == 0 ? 0 : 1;
   }
   BOOST_TEST(strangers == 0U);
 }

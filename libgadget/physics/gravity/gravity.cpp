@@ -1,6 +1,7 @@
 #include "libgadget/physics/gravity/gravity.h"
 
 #include <algorithm>
+#include <fstream>
 #include <numeric>
 #include <optional>
 
@@ -10,6 +11,19 @@
 
 namespace weft {
 namespace {
+
+// MP-Gadget's name has four decimals. An output that shares them with an earlier one gets more.
+void write_spectrum(const std::filesystem::path& folder, const std::vector<SpectrumBin>& spectrum,
+                    double a, double growth) {
+  const std::string table = spectrum_table(spectrum, a, growth);
+  auto path = folder / (a > 1e-4 ? fmt::format("powerspectrum-{:.4f}.txt", a)
+                                 : fmt::format("powerspectrum-{:.4e}.txt", a));
+  std::string title;
+  if (std::getline(std::ifstream(path), title) && !table.starts_with(title)) {
+    path = folder / fmt::format("powerspectrum-{:.9g}.txt", a);
+  }
+  replace_text_file(path, table);
+}
 
 class Gravity final : public Module {
  public:
@@ -48,10 +62,7 @@ class Gravity final : public Module {
                     int /*number*/) override {
     if (!context_->comm.is_root()) return;
     const double a = step.scale_factor;
-    replace_text_file(folder / fmt::format(fmt::runtime(a > 1e-4 ? "powerspectrum-{:.4f}.txt"
-                                                                 : "powerspectrum-{:.4e}.txt"),
-                                           a),
-                      spectrum_table(mesh_.spectrum, a, universe_->background.growth(a)));
+    write_spectrum(folder, mesh_.spectrum, a, universe_->background.growth(a));
   }
 
   double limit_long_step(const Step& step) override {

@@ -2,13 +2,16 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "libgadget/physics/gravity/force_law.h"
 
 namespace weft {
 namespace {
 
-constexpr double kReachInCells = 6;
+// A lattice two cells apart has all its power at the mesh's Nyquist frequency, where the mesh can
+// carry no force. This reach puts the fourth zero of the screen's transform there.
+constexpr double kReachInCells = 18.3013 / std::numbers::pi;
 // The tree needs a reach of a quarter of the box at most.
 constexpr int kSmallestMesh = 24;
 constexpr int kLargestMesh = 32768;
