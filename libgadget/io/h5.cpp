@@ -49,10 +49,17 @@ Handle file_access() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
   Handle properties(H5Pcreate(H5P_FILE_ACCESS), "start HDF5");
 #if H5_VERSION_GE(1, 10, 7)
-  // Many cluster file systems have no locks, and a published file is never written again.
+  // Many cluster file systems have no locks, and a published file never changes its layout.
   check(H5Pset_file_locking(properties.id(), false, true), "switch off locking");
 #endif
   return properties;
+}
+
+Handle writing_access() {
+  Handle access = file_access();
+  // Small writes would otherwise wait in this buffer, and fail unseen in a dataset's destructor.
+  check(H5Pset_sieve_buf_size(access.id(), 0), "switch off buffering");
+  return access;
 }
 
 // Without time stamps, equal data give equal files.
@@ -234,10 +241,13 @@ File File::open(const std::string& path) {
   return File(Handle(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access.id()), "open it as HDF5"));
 }
 
+File File::update(const std::string& path) {
+  const Handle access = writing_access();
+  return File(Handle(H5Fopen(path.c_str(), H5F_ACC_RDWR, access.id()), "open it for writing"));
+}
+
 File File::create(const std::string& path) {
-  const Handle access = file_access();
-  // Small writes would otherwise wait in this buffer, and fail unseen in a dataset's destructor.
-  check(H5Pset_sieve_buf_size(access.id(), 0), "switch off buffering");
+  const Handle access = writing_access();
   // In this format HDF5 keeps checksums of its own structures and of all attributes.
   check(H5Pset_libver_bounds(access.id(), H5F_LIBVER_V18, H5F_LIBVER_V18), "choose the format");
   const Handle properties = creation_properties(H5P_FILE_CREATE);

@@ -145,6 +145,8 @@ class File : public Group {
  public:
   static bool has_signature(const std::string& path);
   static File open(const std::string& path);
+  // For overwriting values in place.
+  static File update(const std::string& path);
   static File create(const std::string& path);
 
   // Reports what the destructor cannot. All objects of the file must be closed before.

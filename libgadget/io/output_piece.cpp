@@ -23,21 +23,6 @@ std::string describe_unit(const Dimension& dimension) {
   return text + "[cgs]";
 }
 
-// Both GADGET-4's and EAGLE's attributes: without the second, pynbody guesses the power of a.
-void write_dimension(const h5::Dataset& dataset, const Dimension& dimension, const Units& units) {
-  const double to_cgs = cgs_factor(dimension, units);
-  dataset.set("a_scaling", dimension.a);
-  dataset.set<double>("h_scaling", dimension.h);
-  dataset.set<double>("length_scaling", dimension.length);
-  dataset.set<double>("mass_scaling", dimension.mass);
-  dataset.set<double>("velocity_scaling", dimension.velocity);
-  dataset.set("to_cgs", to_cgs);
-  dataset.set("aexp-scale-exponent", dimension.a);
-  dataset.set<double>("h-scale-exponent", dimension.h);
-  dataset.set("CGSConversionFactor", to_cgs);
-  dataset.set_text("VarDescription", describe_unit(dimension));
-}
-
 hid_t stored_type(Element element) {
   switch (element) {
     case Element::float32:
@@ -91,6 +76,21 @@ void write_rows(const h5::Dataset& dataset, const OutputPiece::Dataset& source, 
 }
 
 }  // namespace
+
+// Both GADGET-4's and EAGLE's attributes: without the second, pynbody guesses the power of a.
+void write_dimension(const h5::Dataset& dataset, const Dimension& dimension, const Units& units) {
+  const double to_cgs = cgs_factor(dimension, units);
+  dataset.set("a_scaling", dimension.a);
+  dataset.set<double>("h_scaling", dimension.h);
+  dataset.set<double>("length_scaling", dimension.length);
+  dataset.set<double>("mass_scaling", dimension.mass);
+  dataset.set<double>("velocity_scaling", dimension.velocity);
+  dataset.set("to_cgs", to_cgs);
+  dataset.set("aexp-scale-exponent", dimension.a);
+  dataset.set<double>("h-scale-exponent", dimension.h);
+  dataset.set("CGSConversionFactor", to_cgs);
+  dataset.set_text("VarDescription", describe_unit(dimension));
+}
 
 PendingFile write_piece(const OutputPiece& piece) {
   PendingFile pending(piece.path);

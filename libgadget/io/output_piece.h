@@ -22,6 +22,9 @@ struct OutputPiece {
   std::vector<Dataset> datasets;
 };
 
+// States the unit in attributes.
+void write_dimension(const h5::Dataset& dataset, const Dimension& dimension, const Units& units);
+
 // Writes and syncs the file. Calls neither MPI nor the device, so any thread may.
 PendingFile write_piece(const OutputPiece& piece);
 
