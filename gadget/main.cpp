@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "gadget/bench.h"
+#include "gadget/convert.h"
 #include "gadget/forces.h"
 #include "gadget/ic.h"
 #include "gadget/params.h"
@@ -107,6 +108,18 @@ void execute_bench(const Arguments& arguments) {
   bench_command(job.context, job.params, arguments.bench);
 }
 
+void declare_convert(CLI::App& app, Arguments& arguments) {
+  app.add_option("IN", arguments.snapshot, "Gadget HDF5 or binary file, or bigfile")->required();
+  app.add_option("OUT", arguments.out, "HDF5 file to write")->required();
+  app.footer("For what the header lacks, --set takes:\n\n" +
+             describe_parameters(convert_parameters()));
+}
+
+void execute_convert(const Arguments& arguments) {
+  Job job(arguments, convert_parameters());
+  convert_command(job.context, job.params, arguments.snapshot, arguments.out);
+}
+
 void declare_params(CLI::App& app, Arguments& arguments) {
   app.add_option("COMMAND", arguments.topic, "Whose parameters to list")
       ->check(CLI::IsMember({"ic", "run"}))
@@ -131,6 +144,7 @@ constexpr Command kCommands[] = {
     {"run", "Run a simulation", declare_run, execute_run},
     {"forces", "Copy a snapshot and add its accelerations", declare_forces, execute_forces},
     {"bench", "Time each stage", declare_bench, execute_bench},
+    {"convert", "Turn a file of another code into Weft's HDF5", declare_convert, execute_convert},
     {"params", "List every parameter, as a parameter file", declare_params, execute_params},
 };
 

@@ -10,6 +10,7 @@
 #include "gadget/snapshot_index.h"
 #include "libgadget/core/error.h"
 #include "libgadget/cosmology/parameters.h"
+#include "libgadget/io/header_gaps.h"
 #include "libgadget/io/snapshot_names.h"
 #include "libgadget/io/snapshot_writer.h"
 #include "libgadget/io/text_file.h"
@@ -88,7 +89,8 @@ void evolve(Context& context, Simulation& simulation, Integrator& integrator, Sn
 }  // namespace
 
 std::vector<ParamTable> run_parameters() {
-  std::vector<ParamTable> tables{kRun, cosmology_parameters(), integrator_parameters()};
+  std::vector<ParamTable> tables{kRun, header_parameters(), cosmology_parameters(),
+                                 integrator_parameters()};
   for (const ModuleEntry& entry : physics_modules()) tables.push_back(entry.parameters);
   tables.push_back(mp_gadget_parameters());
   return tables;

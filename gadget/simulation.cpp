@@ -7,6 +7,7 @@
 
 #include "libgadget/core/error.h"
 #include "libgadget/cosmology/parameters.h"
+#include "libgadget/io/header_gaps.h"
 #include "libgadget/io/snapshot_reader.h"
 #include "libgadget/params/mp_gadget.h"
 #include "libgadget/step/kernels.h"
@@ -39,7 +40,7 @@ Universe make_universe(Params& params, const SnapshotHeader& header) {
 }  // namespace
 
 Simulation::Simulation(Context& context, Params& params, const std::string& snapshot)
-    : Simulation(context, params, snapshot, read_header(context, snapshot)) {}
+    : Simulation(context, params, snapshot, read_header(context, snapshot, params)) {}
 
 Simulation::Simulation(Context& context, Params& params, const std::string& snapshot,
                        const SnapshotHeader& header)
@@ -79,8 +80,8 @@ void Simulation::weigh_particles(const std::string& source) {
   const double expected = universe_.background.cosmology().omega_matter;
   if (!(std::abs(omega / expected - 1) <= kAllowedMismatch)) {
     throw InputError(
-        fmt::format("{}: the particles' masses make Omega0 {:.6g}, but it is given as {}", source,
-                    omega, expected));
+        fmt::format("{}: the particles' masses make Omega0 {:.6g}, but it is given as {}. {}",
+                    source, omega, expected, mass_mismatch_cause(header_at(start()), omega)));
   }
 }
 

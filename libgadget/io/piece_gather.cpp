@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "libgadget/core/search.h"
+#include "libgadget/io/identity.h"
 #include "libgadget/io/kernels.h"
 #include "libgadget/io/row_range.h"
 
@@ -154,6 +155,7 @@ std::vector<OutputPiece> gather_pieces(Context& context, const std::vector<std::
   const RowOwners owners(comm, order.counts, paths.size());
   PieceHeader common{.snapshot = header,
                      .mass_table = find_mass_table(context, particles.view().mass, order)};
+  common.run_identifier = run_identifier(context, particles.view());
   common.snapshot.counts = owners.totals();
   common.snapshot.piece_count = narrow<int>(paths.size());
   if (header.initial_dark_matter_count == 0) {
