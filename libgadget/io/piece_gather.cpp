@@ -1,10 +1,14 @@
 #include "libgadget/io/piece_gather.h"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <numeric>
 #include <stdexcept>
 
 #include "libgadget/core/search.h"
+#include "libgadget/device/sort.h"
+#include "libgadget/io/download.h"
 #include "libgadget/io/identity.h"
 #include "libgadget/io/kernels.h"
 #include "libgadget/io/row_range.h"
@@ -82,39 +86,87 @@ std::vector<SnapshotField> base_fields(const ParticleView& particles, const Piec
           float_field("Masses", {.h = -1, .mass = 1}, particles.mass, with_own_masses)};
 }
 
-// On all threads, which also share the faults of fresh pages.
-void copy_in_parallel(std::span<const std::byte> from, std::byte* to) {
-  constexpr size_t kBlock = size_t{1} << 18;
-#pragma omp parallel for schedule(static) if (from.size() > kBlock)
-  for (size_t first = 0; first < from.size(); first += kBlock) {
-    std::copy_n(&from[first], std::min(kBlock, from.size() - first), to + first);
-  }
-}
-
-void download(Device& device, const SnapshotField& field, IndexList rows, uint32_t* host) {
-  constexpr size_t kChunkWords = size_t{1} << 22;
-  RecordLayout layout;
-  layout.add(field.column, field.spec.words());
-  const size_t chunk_rows = std::min(rows.size(), kChunkWords / layout.words);
-  Buffer<uint32_t> packed(device, chunk_rows * layout.words);
-  for (size_t first = 0; first < rows.size(); first += chunk_rows) {
-    const size_t count = std::min(chunk_rows, rows.size() - first);
-    device.pack(layout, rows.slice(first, count), packed.view());
-    const auto staged = device.staging(count * layout.words * sizeof(uint32_t));
-    device.copy_bytes(staged.data(), packed.view().data(), staged.size());
-    copy_in_parallel(staged, reinterpret_cast<std::byte*>(host + first * layout.words));
-  }
-}
-
-void send_to_writers(const Communicator& comm, const RowOwners& owners, int type, size_t row_words,
-                     const uint32_t* held, uint32_t* gathered) {
+// How one type's rows reach the ranks that write them.
+struct Transfer {
   Counts outgoing;
   Counts incoming;
+  std::vector<uint64_t>
+      places;  // of the arrivals among the writer's rows; none if they are in order
+};
+
+Transfer in_rank_order(const Communicator& comm, const RowOwners& owners, int type) {
+  Transfer transfer;
+  const auto shared = [&](int holder, int writer) {
+    return owners.held(type, holder).overlap(owners.written(type, writer)).size();
+  };
   for (int peer = 0; peer < comm.size(); ++peer) {
-    outgoing.push_back(owners.held(type, comm.rank()).overlap(owners.written(type, peer)).size());
-    incoming.push_back(owners.held(type, peer).overlap(owners.written(type, comm.rank())).size());
+    transfer.outgoing.push_back(shared(comm.rank(), peer));
+    transfer.incoming.push_back(shared(peer, comm.rank()));
   }
-  comm.exchange(held, outgoing, gathered, incoming, row_words * sizeof(uint32_t));
+  return transfer;
+}
+
+// Sorts this rank's particles of the type by the rows that they are given.
+Transfer in_given_order(Context& context, const RowOwners& owners, int type,
+                        View<const uint64_t> given_rows, Particles::ByType& order) {
+  Device& device = context.device;
+  const Communicator& comm = context.comm;
+  const View<uint32_t> own = order.rows.view().subview(
+      std::reduce(order.counts.begin(), order.counts.begin() + type), order.counts[type]);
+  Buffer<uint64_t> keys = gather(device, given_rows, own);
+  Buffer<uint32_t> sorted(device, own.size());
+  device.copy(sorted.view(), own);
+  sort_pairs(device, keys, sorted, 0, std::bit_width(owners.totals()[type]));
+  device.copy(own, sorted.view());
+  if (comm.size() == 1) return {};
+
+  std::vector<uint64_t> rows = device.download(keys.view());
+  const auto first_free = std::ranges::lower_bound(rows, kAnyRow);
+  const Counts free_counts = comm.all_gather<uint64_t>(rows.end() - first_free);
+  std::iota(
+      first_free, rows.end(),
+      owners.totals()[type] - std::reduce(free_counts.begin() + comm.rank(), free_counts.end()));
+  Transfer transfer;
+  for (int peer = 0; peer < comm.size(); ++peer) {
+    const auto [begin, end] = owners.written(type, peer);
+    transfer.outgoing.push_back(std::ranges::lower_bound(rows, end) -
+                                std::ranges::lower_bound(rows, begin));
+  }
+  transfer.incoming = comm.transpose(transfer.outgoing);
+  const RowRange written = owners.written(type, comm.rank());
+  if (total(transfer.incoming) != written.size()) {
+    throw std::logic_error("the order of a snapshot's rows has gaps");
+  }
+  transfer.places.resize(written.size());
+  comm.exchange(rows.data(), transfer.outgoing, transfer.places.data(), transfer.incoming,
+                sizeof(uint64_t));
+  for (uint64_t& place : transfer.places) place -= written.begin;
+  return transfer;
+}
+
+std::vector<Transfer> plan_transfers(Context& context, const RowOwners& owners,
+                                     const std::vector<SnapshotField>& fields,
+                                     Particles::ByType& order) {
+  const auto given = std::ranges::find_if(fields, &SnapshotField::orders_rows);
+  std::vector<Transfer> transfers(kTypeCount);
+  for (int type = 0; type < kTypeCount; ++type) {
+    transfers[type] =
+        given == fields.end()
+            ? in_rank_order(context.comm, owners, type)
+            : in_given_order(context, owners, type, given->column.as<const uint64_t>(), order);
+  }
+  return transfers;
+}
+
+void send_to_writers(const Communicator& comm, const Transfer& transfer, size_t row_words,
+                     const uint32_t* held, uint32_t* arrived, uint32_t* gathered) {
+  const std::vector<uint64_t>& places = transfer.places;
+  comm.exchange(held, transfer.outgoing, places.empty() ? gathered : arrived, transfer.incoming,
+                row_words * sizeof(uint32_t));
+#pragma omp parallel for schedule(static) if (places.size() > kLeastThreadedCount)
+  for (size_t i = 0; i < places.size(); ++i) {
+    std::copy_n(arrived + i * row_words, row_words, gathered + places[i] * row_words);
+  }
 }
 
 struct Part {
@@ -151,7 +203,7 @@ std::vector<OutputPiece> gather_pieces(Context& context, const std::vector<std::
                                        const std::vector<SnapshotField>& extra_fields,
                                        HostMemory& memory) {
   const Communicator& comm = context.comm;
-  const Particles::ByType order = particles.order_by_type();
+  Particles::ByType order = particles.order_by_type();
   const RowOwners owners(comm, order.counts, paths.size());
   PieceHeader common{.snapshot = header,
                      .mass_table = find_mass_table(context, particles.view().mass, order)};
@@ -168,7 +220,9 @@ std::vector<OutputPiece> gather_pieces(Context& context, const std::vector<std::
   std::vector<SnapshotField> fields = base_fields(particles.view(), common);
   fields.insert(fields.end(), extra_fields.begin(), extra_fields.end());
   const std::vector<Part> parts = list_parts(fields, owners.totals());
+  const std::vector<Transfer> transfers = plan_transfers(context, owners, fields, order);
   size_t outgoing_words = 0;
+  size_t arrived_words = 0;
   size_t gathered_words = 0;
   for (const auto& [type, field] : parts) {
     const size_t words = field->spec.words();
@@ -178,19 +232,23 @@ std::vector<OutputPiece> gather_pieces(Context& context, const std::vector<std::
       throw std::logic_error("the field " + field->spec.name + " is shorter than the particles");
     }
     if (comm.size() > 1) outgoing_words = std::max(outgoing_words, order.counts[type] * words);
+    arrived_words = std::max(arrived_words, transfers[type].places.size() * words);
     gathered_words += owners.written(type, comm.rank()).size() * words;
   }
 
-  uint32_t* const outgoing = memory.words(outgoing_words + gathered_words).data();
-  uint32_t* gathered = outgoing + outgoing_words;
+  uint32_t* const outgoing = memory.words(outgoing_words + arrived_words + gathered_words).data();
+  uint32_t* const arrived = outgoing + outgoing_words;
+  uint32_t* gathered = arrived + arrived_words;
   for (const auto& [type, field] : parts) {
     const size_t words = field->spec.words();
     const IndexList rows = order.of(static_cast<ParticleType>(type));
     const auto slots =
         gather(context.device, particles.view().slot, field->by_slot ? rows : IndexList());
-    download(context.device, *field, field->by_slot ? slots.view() : rows,
-             comm.size() > 1 ? outgoing : gathered);
-    if (comm.size() > 1) send_to_writers(comm, owners, type, words, outgoing, gathered);
+    RecordLayout layout;
+    layout.add(field->column, field->spec.words());
+    download_rows(context.device, layout, field->by_slot ? slots.view() : rows,
+                  comm.size() > 1 ? outgoing : gathered);
+    if (comm.size() > 1) send_to_writers(comm, transfers[type], words, outgoing, arrived, gathered);
     for (OutputPiece& piece : pieces) {
       piece.datasets.push_back({type, field->spec, gathered});
       gathered += piece.header.counts[type] * words;

@@ -14,6 +14,13 @@ SnapshotField float_field(std::string name, Dimension dimension, View<const Vec3
   return {{std::move(name), dimension, Element::float32, 3}, types, values.as<const uint32_t>()};
 }
 
+SnapshotField row_order_field(View<const uint64_t> rows) {
+  return {.spec = {"row order", {}, Element::uint64},
+          .types = {},
+          .column = rows.as<const uint32_t>(),
+          .orders_rows = true};
+}
+
 SnapshotField potential_field(View<const float> potential) {
   return float_field("Potential", {.a = -1, .velocity = 2}, potential);
 }

@@ -2,6 +2,7 @@
 
 #include <bitset>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "libgadget/particles/particle_view.h"
@@ -37,13 +38,24 @@ struct DatasetSpec {
   }
 };
 
+struct SnapshotHeader;
+
 // A dataset of a snapshot, and the device memory that it comes from.
 struct SnapshotField {
   DatasetSpec spec;
   TypeSet types;
   View<const uint32_t> column;  // in the order of the base rows
   bool by_slot = false;         // or else of the slots of its one type
+  bool orders_rows = false;     // see row_order_field
+  // Writes a file that belongs with the field. The writer's thread calls it before the snapshot
+  // appears, so it must own its data and use neither MPI nor the device.
+  std::function<void(const SnapshotHeader&)> write_companion = {};
 };
+
+// Is not stored, but gives each particle its row among those of its type, counted through all
+// pieces. The given rows must run from 0 without a gap; particles with kAnyRow follow them.
+SnapshotField row_order_field(View<const uint64_t> rows);
+inline constexpr uint64_t kAnyRow = ~uint64_t{0};
 
 SnapshotField float_field(std::string name, Dimension dimension, View<const float> values,
                           TypeSet types = kAllTypes);

@@ -73,8 +73,13 @@ std::future<std::vector<PendingFile>> SnapshotWriter::start(
     const std::vector<std::string>& paths, const SnapshotHeader& header, Particles& particles,
     const std::vector<SnapshotField>& extra_fields) {
   const Phase phase(context_->device, "snapshots");
-  return std::async(std::launch::async, write_pieces,
-                    gather_pieces(*context_, paths, header, particles, extra_fields, memory_));
+  auto pieces = gather_pieces(*context_, paths, header, particles, extra_fields, memory_);
+  return std::async(std::launch::async, [header, extra_fields, pieces = std::move(pieces)] {
+    for (const SnapshotField& field : extra_fields) {
+      if (field.write_companion) field.write_companion(header);
+    }
+    return write_pieces(pieces);
+  });
 }
 
 bool SnapshotWriter::poll() {
