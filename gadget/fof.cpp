@@ -1,0 +1,146 @@
+#include "gadget/fof.h"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "libgadget/core/error.h"
+#include "libgadget/core/stopwatch.h"
+#include "libgadget/cosmology/parameters.h"
+#include "libgadget/io/header_gaps.h"
+#include "libgadget/io/kernels.h"
+#include "libgadget/io/snapshot_input.h"
+#include "libgadget/io/snapshot_reader.h"
+#include "libgadget/io/snapshot_writer.h"
+#include "libgadget/physics/fof/finder.h"
+#include "libgadget/physics/fof/labels.h"
+
+namespace weft {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_output(const std::string& out, const std::vector<std::string>& others) {
+  std::error_code missing;
+  for (const std::string& other : others) {
+    if (fs::equivalent(other, out, missing) ||
+        fs::absolute(other).lexically_normal() == fs::absolute(out).lexically_normal()) {
+      throw InputError(
+          fmt::format("{}: the output would replace {}; give it another name", out, other));
+    }
+  }
+  if (fs::exists(out, missing) && !fs::is_regular_file(out, missing)) {
+    throw InputError(out + ": is not a plain file");
+  }
+}
+
+void check_outputs(Context& context, const std::string& snapshot,
+                   const std::vector<std::string>& outputs) {
+  std::vector<std::string> taken = SnapshotInput(context, snapshot).paths();
+  context.comm.agree([&] {
+    for (const std::string& out : outputs) {
+      check_output(out, taken);
+      taken.push_back(out);
+    }
+  });
+}
+
+Universe universe_of(Params& params, const SnapshotHeader& header) {
+  const uint64_t count = header.initial_dark_matter_count;
+  return {.box = header.box,
+          .units = header.units,
+          .background = {resolve_cosmology(params, header.cosmology), header.units,
+                         header.scale_factor},
+          .initial_dark_matter_count =
+              count > 0 ? count : std::reduce(header.counts.begin(), header.counts.end()),
+          .total_mass = 0};
+}
+
+// False unless all types have one. Some codes write zeros in place of none.
+bool read_potential(Context& context, const std::string& snapshot, const SnapshotHeader& header,
+                    Particles& particles, View<float> potential) {
+  const TypeCounts own = particles.count_types();
+  for (size_t type = 0, first = 0; type < kTypeCount; first += own[type++]) {
+    if (header.counts[type] > 0 &&
+        !read_dataset(context, snapshot, header, "Potential", static_cast<ParticleType>(type),
+                      potential.subview(first, own[type]))) {
+      return false;
+    }
+  }
+  const auto range =
+      context.device.reduce(potential.size(), FindMassRange{potential, particles.view().active});
+  return context.comm.min(double{range.least}) < context.comm.max(double{range.most});
+}
+
+void move_into_domains(Domain& domain, Particles& particles) {
+  // The cuts are made from samples, which stand for their neighbours along the curve.
+  particles.sort();
+  domain.rebalance(particles.view(), {});
+  domain.exchange(particles);
+  particles.sort();
+}
+
+void time_labels(const fof::Scene& scene, const fof::Settings& settings) {
+  Context& context = scene.context;
+  std::array<double, 9> seconds{};
+  for (double& taken : seconds) {
+    context.device.synchronize();
+    context.comm.barrier();
+    const Stopwatch clock;
+    fof::label_particles(context, scene.domain, scene.columns.particles, settings);
+    context.device.synchronize();
+    taken = context.comm.max(clock.seconds());
+  }
+  std::ranges::sort(seconds);
+  context.log("Group labels: {:.2f} ms, the median of {} from {:.2f} to {:.2f}",
+              1e3 * seconds[seconds.size() / 2], seconds.size(), 1e3 * seconds.front(),
+              1e3 * seconds.back());
+}
+
+}  // namespace
+
+std::vector<ParamTable> fof_command_parameters() {
+  return {fof_parameters(), header_parameters(), cosmology_parameters()};
+}
+
+void fof_command(Context& context, Params& params, const std::string& snapshot,
+                 const std::string& out, const FofOptions& options) {
+  std::vector<std::string> outputs{out};
+  if (!options.sorted.empty()) outputs.push_back(options.sorted);
+  check_outputs(context, snapshot, outputs);
+  SnapshotHeader header = read_header(context, snapshot, params);
+  const Universe universe = universe_of(params, header);
+  header.cosmology = to_stored(universe.background.cosmology());
+  const fof::Settings settings = fof::read_settings(params, universe);
+
+  Particles particles(context.device);
+  const auto potential = particles.base().add_column<float>("potential");
+  read_particles(context, snapshot, header, particles);
+  const bool has_potential =
+      read_potential(context, snapshot, header, particles, particles.base()[potential]);
+  for (const std::string& path : outputs)
+    prepare_output_folder(context.comm, fs::absolute(path).parent_path());
+  Domain domain(context);
+  if (context.comm.size() > 1) move_into_domains(domain, particles);
+
+  const fof::Scene scene{context,
+                         universe,
+                         header.scale_factor,
+                         domain,
+                         {particles.view(), particles.base()[potential], {}},
+                         has_potential};
+  if (options.times_labels) time_labels(scene, settings);
+  const fof::Findings findings = fof::find_groups(scene, settings);
+  if (context.comm.is_root()) write_catalogue(out, header, findings.catalogue);
+  context.log("Wrote {}: {} groups of {} or more particles", out, findings.group_count,
+              settings.least_members);
+  if (options.sorted.empty()) return;
+
+  std::vector<SnapshotField> fields{row_order_field(findings.membership.snapshot_rows.view())};
+  if (has_potential) fields.push_back(potential_field(scene.columns.potential));
+  SnapshotWriter writer(context);
+  writer.write_file(options.sorted, header, particles, fields);
+  writer.finish();
+  context.log("Wrote {} in group order", options.sorted);
+}
+
+}  // namespace weft

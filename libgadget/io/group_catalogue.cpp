@@ -1,0 +1,159 @@
+#include "libgadget/io/group_catalogue.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+#include <filesystem>
+
+#include "libgadget/io/output_piece.h"
+
+namespace weft {
+namespace {
+
+constexpr Dimension kLength{.a = 1, .h = -1, .length = 1};
+constexpr Dimension kMass{.h = -1, .mass = 1};
+constexpr Dimension kGadgetVelocity{.a = 0.5, .velocity = 1};
+constexpr int64_t kNoNextCatalogue = -2;
+
+// One of the values in each item, element by element.
+template <class Element, class Item, class Get>
+std::vector<Element> column_of(const std::vector<Item>& items, Get get) {
+  using Value = std::remove_cvref_t<std::invoke_result_t<Get, const Item&>>;
+  constexpr size_t kWidth = sizeof(Value) / (sizeof(Element));
+  std::vector<Element> column(items.size() * kWidth);
+  for (size_t row = 0; row < items.size(); ++row) {
+    const Value value = std::invoke(get, items[row]);
+    std::memcpy(&column[row * kWidth], &value, sizeof(value));
+  }
+  return column;
+}
+
+struct HaloTable {
+  h5::Group group;
+  const std::vector<Halo>& halos;
+  Units units;
+
+  template <class Element, class Get>
+  void add(const std::string& name, const Dimension& dimension, Get get) const {
+    const h5::Dataset dataset =
+        group.create_dataset(name, h5::native_type<Element>(), halos.size(),
+                             sizeof(std::invoke_result_t<Get, const Halo&>) / (sizeof(Element)));
+    write_dimension(dataset, dimension, units);
+    if (!halos.empty()) dataset.write<Element>(0, column_of<Element>(halos, get));
+  }
+};
+
+void write_halos(const HaloTable& table) {
+  table.add<int64_t>("GroupLen", {}, &Halo::length);
+  table.add<int64_t>("GroupLenType", {}, &Halo::lengths);
+  table.add<int64_t>("GroupOffsetType", {}, &Halo::offsets);
+  table.add<uint64_t>("GroupMinID", {}, &Halo::lowest_id);
+  table.add<float>("GroupMass", kMass, &Halo::mass);
+  table.add<float>("GroupMassType", kMass, &Halo::masses);
+  table.add<double>("GroupPos", kLength, &Halo::position);
+  table.add<double>("GroupCM", kLength, &Halo::centre_of_mass);
+  table.add<float>("GroupVel", kGadgetVelocity, &Halo::velocity);
+  table.add<float>("GroupVelDisp", kGadgetVelocity, &Halo::dispersion);
+  table.add<float>("GroupSpin", {.a = 1, .h = -1, .length = 1, .velocity = 1}, &Halo::spin);
+  table.add<float>("GroupInertiaTensor", {.a = 2, .h = -3, .length = 2, .mass = 1}, &Halo::inertia);
+  for (int kind = 0; kind < kOverdensityCount; ++kind) {
+    table.add<float>(fmt::format("Group_M_{}", kOverdensityNames[kind]), kMass,
+                     [&](const Halo& halo) { return halo.sphere_masses[kind]; });
+    table.add<float>(fmt::format("Group_R_{}", kOverdensityNames[kind]), kLength,
+                     [&](const Halo& halo) { return halo.sphere_radii[kind]; });
+  }
+  table.add<float>("GroupVmax", {.velocity = 1}, &Halo::peak_velocity);
+  table.add<float>("GroupVmaxRad", kLength, &Halo::peak_radius);
+  table.add<int64_t>("GroupDescendant", {}, [](const Halo& /*halo*/) { return kNoNextCatalogue; });
+  table.add<int64_t>("GroupDescendantLen", {}, [](const Halo& /*halo*/) { return int64_t{0}; });
+}
+
+void write_counts(const h5::Group& header, const GroupCatalogue& catalogue) {
+  // yt and pynbody name the subhalos differently.
+  const std::pair<const char*, size_t> counts[] = {{"Ngroups", catalogue.halos.size()},
+                                                   {"Nids", catalogue.member_ids.size()},
+                                                   {"Nsubgroups", 0},
+                                                   {"Nsubhalos", 0}};
+  for (const auto& [name, count] : counts) {
+    header.set<int64_t>(fmt::format("{}_ThisFile", name), count);
+    header.set<int64_t>(fmt::format("{}_Total", name), count);
+  }
+  header.set<int32_t>("NumFiles", 1);
+  header.set("LinkingLength", catalogue.linking_length);
+  header.set<int32_t>("CentredByMembers", catalogue.centred_by_members);
+}
+
+void write_member_ids(const h5::Group& group, const GroupCatalogue& catalogue) {
+  constexpr size_t kIdsPerWrite = size_t{1} << 17;
+  const h5::Dataset dataset =
+      group.create_dataset("ID", h5::native_type<uint64_t>(), catalogue.member_ids.size(), 1);
+  if (catalogue.member_ids.empty()) return;
+  std::vector<uint64_t> waiting;
+  uint64_t written = 0;
+  for (const Halo& halo : catalogue.halos) {
+    const auto ids = catalogue.member_ids.subspan(halo.first_member, halo.length);
+    waiting.insert(waiting.end(), ids.begin(), ids.end());
+    if (waiting.size() < kIdsPerWrite && &halo != &catalogue.halos.back()) continue;
+    dataset.write<uint64_t>(written, waiting);
+    written += waiting.size();
+    waiting.clear();
+  }
+}
+
+std::filesystem::path name_for_yt(std::filesystem::path path) {
+  return path.replace_extension(".0" + path.extension().string());
+}
+
+}  // namespace
+
+std::string catalogue_name(int number) {
+  return fmt::format("fof_subhalo_tab_{:03d}.hdf5", number);
+}
+
+void write_catalogue(const std::string& path, const SnapshotHeader& header,
+                     const GroupCatalogue& catalogue) try {
+  PendingFile pending(path);
+  h5::File file = h5::File::create(pending.temporary_path());
+  PieceHeader without_particles{.snapshot = header};
+  without_particles.snapshot.counts = {};
+  without_particles.snapshot.piece_count = 1;
+  write_piece_header(file, without_particles);
+  write_counts(file.group("Header"), catalogue);
+  write_halos({file.create_group("Group"), catalogue.halos, header.units});
+  file.create_group("Subhalo");
+  write_member_ids(file.create_group("IDs"), catalogue);
+  file.close();
+  pending.sync();
+  pending.publish();
+  // The name may be taken, and some file systems have no links.
+  std::error_code harmless;
+  std::filesystem::create_symlink(std::filesystem::path(path).filename(), name_for_yt(path),
+                                  harmless);
+} catch (const std::runtime_error& error) {
+  throw std::runtime_error(fmt::format("{}: {}", path, error.what()));
+}
+
+void remove_catalogue(const std::string& path) {
+  if (std::filesystem::is_symlink(name_for_yt(path))) std::filesystem::remove(name_for_yt(path));
+  std::filesystem::remove(path);
+}
+
+void write_descendants(const std::string& path, double scale_factor,
+                       const std::vector<Descendant>& descendants) {
+  constexpr double kSameTime = 1e-12;
+  if (descendants.empty() || !std::filesystem::exists(path)) return;
+  h5::File file = h5::File::update(path);
+  if (std::abs(file.group("Header").number("Time").value_or(0) / scale_factor - 1) > kSameTime ||
+      file.group("Header").number("Ngroups_Total") != static_cast<double>(descendants.size())) {
+    return;
+  }
+  const auto overwrite = [&](const char* name, int64_t Descendant::*member) {
+    file.group("Group").dataset(name).write<int64_t>(0, column_of<int64_t>(descendants, member));
+  };
+  overwrite("GroupDescendantLen", &Descendant::shared_members);
+  overwrite("GroupDescendant", &Descendant::group);
+  file.close();
+}
+
+}  // namespace weft

@@ -1,0 +1,121 @@
+#include "libgadget/physics/fof/fof.h"
+
+#include <optional>
+
+#include "libgadget/physics/fof/finder.h"
+
+namespace weft::fof {
+namespace {
+
+class GroupFinder final : public Module {
+ public:
+  explicit GroupFinder(const Setup& setup)
+      : context_(&setup.context),
+        universe_(&setup.universe),
+        particles_(&setup.particles),
+        settings_(read_settings(setup.params, setup.universe)),
+        group_(setup.particles.base().add_column<uint32_t>("group")) {}
+
+  // The catalogue waits for the potential, and for the writer's thread to be free to use HDF5.
+  void write_tables(const Step& /*step*/, const std::filesystem::path& folder,
+                    int number) override {
+    due_ = {folder / catalogue_name(number), folder / catalogue_name(number - 1)};
+  }
+
+  void add_snapshot_fields(const Step& step, std::vector<SnapshotField>& fields) override {
+    if (!due_) return;
+    const auto potential =
+        std::ranges::find(fields, "Potential", [](const auto& field) { return field.spec.name; });
+    Scene scene = scene_at(step);
+    scene.has_potential = potential != fields.end();
+    if (scene.has_potential) scene.columns.potential = potential->column.as<const float>();
+    const Census earlier = last_.value_or(Census{});
+    Findings findings = find_and_remember(scene, settings_, earlier.group_count);
+    snapshot_rows_ = std::move(findings.membership.snapshot_rows);
+
+    fields.push_back(row_order_field(snapshot_rows_.view()));
+    const Paths paths = *std::exchange(due_, std::nullopt);
+    if (!context_->comm.is_root()) return;
+    const auto found = std::make_shared<const Findings>(Findings{
+        findings.group_count, {}, std::move(findings.catalogue), std::move(findings.descendants)});
+    fields.back().write_companion = [found, paths, earlier,
+                                     log = context_->log](const SnapshotHeader& header) {
+      write_catalogue(paths.catalogue, header, found->catalogue);
+      try {
+        write_descendants(paths.earlier, earlier.scale_factor, found->descendants);
+      } catch (const std::runtime_error& error) {
+        // The fate of an earlier output is no reason to lose this one.
+        log("{} gets no descendants: {}", paths.earlier, error.what());
+      }
+    };
+  }
+
+  void open_steps(const Step& step) override {
+    snapshot_rows_ = {};
+    // A run that starts from a snapshot finds its groups again, to link them to the next ones.
+    if (last_ || !step.is_full()) return;
+    Settings without_ids = settings_;
+    without_ids.lists_members = false;
+    find_and_remember(scene_at(step), without_ids, 0);
+  }
+
+  void save_state(RestartState& state) const override {
+    if (last_) state[kStateName] = {last_->scale_factor, static_cast<double>(last_->group_count)};
+  }
+  void restore_state(const RestartState& state) override {
+    if (const auto saved = state.find(kStateName); saved != state.end()) {
+      last_ = {saved->second.at(0), static_cast<uint64_t>(saved->second.at(1))};
+    }
+  }
+
+ private:
+  static constexpr const char* kStateName = "last_groups";
+
+  struct Paths {
+    std::string catalogue;
+    std::string earlier;
+  };
+  struct Census {
+    double scale_factor = 0;
+    uint64_t group_count = 0;
+  };
+
+  Scene scene_at(const Step& step) const {
+    return {*context_,
+            *universe_,
+            step.scale_factor,
+            step.domain,
+            {particles_->view(), {}, particles_->base()[group_]},
+            false};
+  }
+
+  Findings find_and_remember(const Scene& scene, const Settings& settings, uint64_t earlier_count) {
+    Findings findings = find_groups(scene, settings, earlier_count);
+    context_->device.copy(particles_->base()[group_], findings.membership.groups.view());
+    last_ = {scene.scale_factor, findings.group_count};
+    return findings;
+  }
+
+  Context* context_;
+  const Universe* universe_;
+  Particles* particles_;
+  Settings settings_;
+  Column<uint32_t> group_;
+  std::optional<Census> last_;  // of the groups that the column names
+  std::optional<Paths> due_;
+  Buffer<uint64_t> snapshot_rows_;  // until the snapshot has been copied
+};
+
+}  // namespace
+}  // namespace weft::fof
+
+weft::ModuleEntry weft::fof_module() {
+  return {fof_parameters(), [](const Setup& setup) -> std::unique_ptr<Module> {
+            if (setup.params.flag("SnapshotWithFOF"))
+              return std::make_unique<fof::GroupFinder>(setup);
+            for (const ParamSpec& spec : fof_parameters()) {
+              if (spec.name.starts_with("FOF")) setup.params.mark_without_effect(spec.name);
+            }
+            return nullptr;
+          }};
+}
