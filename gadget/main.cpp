@@ -8,6 +8,7 @@
 
 #include "gadget/bench.h"
 #include "gadget/convert.h"
+#include "gadget/fof.h"
 #include "gadget/forces.h"
 #include "gadget/ic.h"
 #include "gadget/params.h"
@@ -30,6 +31,7 @@ struct Arguments {
   std::string topic = "run";
   RunOptions run = {};
   BenchOptions bench = {};
+  FofOptions fof = {};
 };
 
 DeviceChoice device_choice(const std::string& name) {
@@ -94,6 +96,19 @@ void execute_forces(const Arguments& arguments) {
   forces_command(job.context, job.params, arguments.snapshot, arguments.out);
 }
 
+void declare_fof(CLI::App& app, Arguments& arguments) {
+  app.add_option("SNAPSHOT", arguments.snapshot, "Particles to read")->required();
+  app.add_option("OUT", arguments.out, "HDF5 file to write")->required();
+  app.add_option("--sorted", arguments.fof.sorted, "Also write the particles in group order")
+      ->type_name("FILE");
+  app.add_flag("--time-labels", arguments.fof.times_labels, "Time the linking of the particles");
+}
+
+void execute_fof(const Arguments& arguments) {
+  Job job(arguments, fof_command_parameters());
+  fof_command(job.context, job.params, arguments.snapshot, arguments.out, arguments.fof);
+}
+
 void declare_bench(CLI::App& app, Arguments& arguments) {
   add_file(app, arguments);
   app.add_option("SNAPSHOT", arguments.bench.snapshot, "Particles to read instead of making some");
@@ -143,6 +158,7 @@ constexpr Command kCommands[] = {
     {"ic", "Make initial conditions", declare_ic, execute_ic},
     {"run", "Run a simulation", declare_run, execute_run},
     {"forces", "Copy a snapshot and add its accelerations", declare_forces, execute_forces},
+    {"fof", "Write the group catalogue of a snapshot", declare_fof, execute_fof},
     {"bench", "Time each stage", declare_bench, execute_bench},
     {"convert", "Turn a file of another code into Weft's HDF5", declare_convert, execute_convert},
     {"params", "List every parameter, as a parameter file", declare_params, execute_params},

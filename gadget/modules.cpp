@@ -1,5 +1,6 @@
 #include "gadget/modules.h"
 
+#include "libgadget/physics/fof/fof.h"
 #include "libgadget/physics/gravity/gravity.h"
 
 namespace weft {
@@ -7,6 +8,7 @@ namespace weft {
 std::vector<ModuleEntry> physics_modules() {
   return {
       gravity_module(),
+      fof_module(),
   };
 }
 

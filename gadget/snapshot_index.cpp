@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "libgadget/core/error.h"
+#include "libgadget/io/group_catalogue.h"
 #include "libgadget/io/snapshot_names.h"
 #include "libgadget/io/text_file.h"
 
@@ -52,6 +53,7 @@ void SnapshotIndex::drop_from(size_t first) {
   save();
   if (!writes_) return;
   for (const Entry& entry : dropped) {
+    remove_catalogue(folder_ / catalogue_name(entry.number));
     std::filesystem::remove(piece_path(stem(entry.number), 0, 1));
     for (int piece = 0; std::filesystem::remove(piece_path(stem(entry.number), piece, 2));) ++piece;
   }

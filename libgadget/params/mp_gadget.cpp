@@ -32,11 +32,6 @@ constexpr ParamSpec kNames[] = {
     accepted("ParticlesAlwaysSorted", integer), accepted("BlackHoleFeedbackRadius", real),
     accepted("BlackHoleFeedbackRadiusMaxPhys", real), accepted("ReionGammaHaloBias", real),
     accepted("UseGPU", flag),
-    // Group finding
-    accepted("FOFFileBase", text), accepted("SnapshotWithFOF", flag),
-    accepted("FOFPrimaryLinkTypes", integer), accepted("FOFSecondaryLinkTypes", integer),
-    accepted("FOFSaveParticles", integer), accepted("FOFHaloLinkingLength", real),
-    accepted("FOFHaloMinLength", integer),
     // Lensing planes and light cones
     accepted("PlaneOutputList", list), accepted("PlaneResolution", integer),
     accepted("PlaneThickness", real), accepted("PlaneCutPoints", list),
@@ -126,7 +121,6 @@ void refuse_missing_physics(const Params& params, bool has_gas, bool has_black_h
     if (is_on(name)) refuse(name, physics);
   };
 
-  refuse_if_on("SnapshotWithFOF", "group finder");
   refuse_if_on("LightconeOn", "light cone");
   refuse_if_on("MassiveNuLinRespOn", "massive neutrinos");
   refuse_if_on("HybridNeutrinosOn", "massive neutrinos");
