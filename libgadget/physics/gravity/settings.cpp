@@ -23,17 +23,6 @@ bool is_fast_fft_size(int size) {
   return size == 1;
 }
 
-// Two cells to a spacing. On a lattice the mesh stays a whole multiple of it, since their beat
-// would grow like structure.
-int automatic_mesh_size(uint64_t count) {
-  const auto side = static_cast<uint64_t>(std::llround(std::cbrt(count)));
-  const bool is_lattice = side * side * side == count;
-  const int step = is_lattice ? 2 * static_cast<int>(side) : 2;
-  int size = 2 * static_cast<int>(side);
-  while (size < kSmallestMesh || (!is_lattice && !is_fast_fft_size(size))) size += step;
-  return size;
-}
-
 int choose_mesh_size(Params& params, const Universe& universe) {
   if (!params.given("Nmesh")) {
     params.resolve("Nmesh", automatic_mesh_size(universe.initial_dark_matter_count));
@@ -44,6 +33,15 @@ int choose_mesh_size(Params& params, const Universe& universe) {
 }
 
 }  // namespace
+
+int automatic_mesh_size(uint64_t count) {
+  const auto side = static_cast<uint64_t>(std::llround(std::cbrt(count)));
+  const bool is_lattice = side * side * side == count;
+  const int step = is_lattice ? 2 * static_cast<int>(side) : 2;
+  int size = 2 * static_cast<int>(side);
+  while (size < kSmallestMesh || (!is_lattice && !is_fast_fft_size(size))) size += step;
+  return size;
+}
 
 ParamTable gravity_parameters() {
   static constexpr ParamSpec kTable[] = {

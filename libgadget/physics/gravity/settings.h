@@ -27,4 +27,8 @@ struct GravitySettings {
   double cell() const { return box / mesh_size; }
 };
 
+// Two cells to a spacing. On a lattice the mesh stays a whole multiple of it, since their beat
+// would grow like structure.
+int automatic_mesh_size(uint64_t count);
+
 }  // namespace weft
