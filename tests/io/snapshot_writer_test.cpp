@@ -261,6 +261,40 @@ BOOST_AUTO_TEST_CASE(output_folder_is_tried_at_once) {
                           [&] { prepare_output_folder(world, folder.path() / "file/output"); }));
 }
 
+WEFT_DEVICE_TEST(a_field_orders_the_rows_through_all_pieces) {
+  const ScratchFolder folder;
+  Particles particles = uneven_particles(context, 50);
+  // The even ones of the dark matter come first, backwards.
+  std::vector<uint64_t> rows = context.device.download(particles.view().id);
+  for (uint64_t& id : rows)
+    id = id >= kFirstDarkId && id % 2 == 0 ? 24 - (id - kFirstDarkId) / 2 : kAnyRow;
+  const Buffer<uint64_t> order(context.device, rows);
+  SnapshotWriter writer(context, 15);
+  writer.write(folder.path() / "snap", sample_header(), particles, {row_order_field(order.view())});
+  writer.finish();
+  std::vector<uint64_t> ids;
+  for (const std::string& name : names_in(folder)) {
+    const auto piece =
+        read_whole<uint64_t>(h5::File::open(folder.path() / name), "PartType1/ParticleIDs");
+    ids.insert(ids.end(), piece.begin(), piece.end());
+  }
+  for (size_t row = 0; row < 25; ++row) BOOST_TEST(ids.at(row) == kFirstDarkId + 48 - 2 * row);
+  check_round_trip(context, folder.path() / "snap", 50);
+}
+
+WEFT_DEVICE_TEST(no_snapshot_appears_without_its_companion) {
+  const ScratchFolder folder;
+  Particles particles = uneven_particles(context, 50);
+  SnapshotField field = float_field("Copy", {}, particles.view().mass);
+  field.write_companion = [](const SnapshotHeader& /*header*/) {
+    throw std::runtime_error("no room");
+  };
+  SnapshotWriter writer(context);
+  writer.write(folder.path() / "snap", sample_header(), particles, {field});
+  BOOST_TEST(failure_of(writer).ends_with("no room"));
+  BOOST_TEST(names_in(folder).empty());
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace

@@ -24,9 +24,12 @@ void agree_across_ranks(Context& context, const Ghosts& ghosts, const LinkedSets
   while (true) {
     ghosts.import(RecordLayout::of(linked.labels), RecordLayout::of(home_labels.view()));
     const uint64_t fell = device.reduce(cell_count, AdoptLowerLabels{linked, home_labels.view()});
-    if (context.comm.max(fell) == 0) return;
+    if (context.comm.max(fell) == 0) break;
     if (fell > 0) device.for_each(cell_count, FollowLeader{linked});
   }
+  // A ghost that is linked to none of this rank's particles has kept a label of its own.
+  device.copy(linked.labels.subview(linked.labels.size() - ghosts.size(), ghosts.size()),
+              home_labels.view());
 }
 
 }  // namespace
