@@ -29,6 +29,21 @@ WEFT_HD T atomic_add(T& target, T value) {
 #endif
 }
 
+// For floats that are not negative, which order as their bits do. True if the target rose.
+WEFT_HD bool atomic_raise(float& target, float value) {
+#ifdef __CUDA_ARCH__
+  return __int_as_float(atomicMax(reinterpret_cast<int*>(&target), __float_as_int(value))) < value;
+#else
+  float old = 0;
+  __atomic_load(&target, &old, __ATOMIC_RELAXED);
+  while (old < value) {
+    if (__atomic_compare_exchange(&target, &old, &value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+      return true;
+  }
+  return false;
+#endif
+}
+
 // Counts down and tells the last to arrive, who then sees all that the others wrote before.
 WEFT_HD bool arrives_last(uint32_t& pending) {
 #ifdef __CUDA_ARCH__

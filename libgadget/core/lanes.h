@@ -34,6 +34,9 @@ WEFT_HD float signed_to_float(uint32_t bits) {
   return static_cast<float>(static_cast<int32_t>(bits));
 }
 
+WEFT_HD bool any_lane(bool mask) { return mask; }
+WEFT_HD float largest_lane(float value) { return value; }
+
 #ifdef __CUDA_ARCH__
 WEFT_HD float larger(float a, float b) { return fmaxf(a, b); }
 // Free: it is a flag on the instruction that made the value.
@@ -47,6 +50,8 @@ WEFT_HD float inverse_sqrt(float value) {
 WEFT_HD float at_most_one(float not_negative) { return smaller(not_negative, 1.0F); }
 WEFT_HD float inverse_sqrt(float value) { return 1 / std::sqrt(value); }
 #endif
+
+WEFT_HD float precise_inverse_sqrt(float value) { return inverse_sqrt(value); }
 
 #ifndef __CUDACC__
 #ifdef __AVX512F__
@@ -139,6 +144,38 @@ WEFT_HD void append_chosen(T* to, Pack values, uint32_t chosen) {
   }
 }
 #endif
+
+WEFT_HD bool any_lane(MaskPack mask) { return lane_bits(mask) != 0; }
+WEFT_HD float largest_lane(FloatPack values) {
+  float largest = values[0];
+  for (int lane = 1; lane < kPackLanes; ++lane) largest = larger(largest, values[lane]);
+  return largest;
+}
+WEFT_HD FloatPack precise_inverse_sqrt(FloatPack value) {
+  const FloatPack rough = inverse_sqrt(value);
+  return rough * (1.5F - 0.5F * value * rough * rough);
+}
+
+// Between a struct of floats and one lane of the same struct of packs.
+template <class Packs, class Floats>
+WEFT_HD void set_lane(Packs& packs, size_t lane, const Floats& floats) {
+  static_assert(sizeof(Packs) == kPackLanes * sizeof(Floats));
+  for (size_t byte = 0; byte < sizeof(Floats); byte += sizeof(float)) {
+    std::memcpy(reinterpret_cast<char*>(&packs) + byte * kPackLanes + lane * sizeof(float),
+                reinterpret_cast<const char*>(&floats) + byte, sizeof(float));
+  }
+}
+template <class Floats, class Packs>
+WEFT_HD Floats get_lane(const Packs& packs, size_t lane) {
+  static_assert(sizeof(Packs) == kPackLanes * sizeof(Floats));
+  Floats floats;
+  for (size_t byte = 0; byte < sizeof(Floats); byte += sizeof(float)) {
+    std::memcpy(reinterpret_cast<char*>(&floats) + byte,
+                reinterpret_cast<const char*>(&packs) + byte * kPackLanes + lane * sizeof(float),
+                sizeof(float));
+  }
+  return floats;
+}
 #endif
 
 }  // namespace weft

@@ -7,6 +7,9 @@
 #define WEFT_HD inline __attribute__((always_inline))
 #endif
 
+// For the lambdas of the CPU's inner loops.
+#define WEFT_INLINE __attribute__((always_inline))
+
 #ifdef __CUDA_ARCH__
 #define WEFT_UNROLL _Pragma("unroll")
 #elif defined(__CUDACC__)

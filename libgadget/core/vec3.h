@@ -34,6 +34,11 @@ WEFT_HD T dot(const Vec3<T>& a, const Vec3<T>& b) {
 }
 
 template <class T>
+WEFT_HD Vec3<T> cross(const Vec3<T>& a, const Vec3<T>& b) {
+  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+}
+
+template <class T>
 WEFT_HD T norm(const Vec3<T>& a) {
   return std::sqrt(dot(a, a));
 }

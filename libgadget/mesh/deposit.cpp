@@ -33,15 +33,13 @@ class Tiles {
 
   // The whole device works on one tile after another.
   void fill_on_gpu() const {
-    const size_t kTileBytes = size_t{1} << (getenv("TB") ? atoi(getenv("TB")) : 25);
-    const int thickness =
-        std::clamp<int>(kTileBytes / sizeof(uint64_t) / plane_size_, 8, planes_ + 8);
+    constexpr size_t kTileBytes = size_t{1} << 24;
+    const int thickness = std::max<int>(kTileBytes / sizeof(uint64_t) / plane_size_, 8);
     Buffer<uint64_t> counts(*device_, std::min(thickness, planes_) * plane_size_);
     device_->zero(counts.view());
     for (int begin = 0; begin < planes_; begin += thickness) {
-      auto [deposit, convert] = tile(begin, thickness, counts.view());
-      deposit.lanes = getenv("LANES") ? 1 : 3;
-      device_->for_each(deposit.lanes * deposit.rows.size(), deposit);
+      const auto [deposit, convert] = tile(begin, thickness, counts.view());
+      device_->for_each(DepositInPlanes::kGpuLanes * deposit.rows.size(), deposit);
       device_->for_each(convert.contrast.size(), convert);
     }
   }

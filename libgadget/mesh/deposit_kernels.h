@@ -27,10 +27,8 @@ struct DepositInPlanes {
 
   // On a GPU, three neighbouring lanes share a cloud and add to neighbouring cells.
   static constexpr int kGpuLanes = 3;
-  int lanes = 3;
   WEFT_HD void operator()(size_t i) const {
     const auto add = [](uint64_t& cell, uint64_t share) { atomic_add(cell, share); };
-    if (lanes == 1) return spread<3>(rows[i], 0, add);
     spread<1>(rows[i / kGpuLanes], static_cast<int>(i % kGpuLanes), add);
   }
 

@@ -11,15 +11,14 @@
 // them depth first, and no pass waits for another level.
 namespace weft {
 
+// Cells above this level always have children, which keeps groups within half the box.
+inline constexpr int kFirstLeafLevel = 2;
 inline constexpr float kBoxesPerQuantum = 1 / kQuantaPerBox;
 
 struct TreeKeys {
   View<const uint64_t> keys;
   int depth;
 
-  // Cells above this level always have children. That keeps groups within half the box, and so
-  // narrow that floats still resolve the finest cells inside them.
-  WEFT_HD int first_leaf_level() const { return larger(depth - 11, 2); }
   // The shallowest level at which this point is the first of its cell.
   WEFT_HD int first_level(size_t point) const {
     return point == 0 ? 0 : common_level(keys[point - 1], keys[point]) + 1;
@@ -27,7 +26,7 @@ struct TreeKeys {
   WEFT_HD int parents_beginning_at(size_t point) const {
     const int crowded =
         point + kLeafSize < keys.size() ? common_level(keys[point], keys[point + kLeafSize]) : 0;
-    const int last_level = larger(smaller(crowded, depth - 1), first_leaf_level() - 1);
+    const int last_level = larger(smaller(crowded, depth - 1), kFirstLeafLevel - 1);
     return larger(last_level - first_level(point) + 1, 0);
   }
 };
@@ -36,7 +35,6 @@ struct TreeKeys {
 struct FamilyPlan {
   uint32_t bounds[9];  // child c holds the points [bounds[c], bounds[c + 1])
   int level;           // of the parent
-  uint32_t parent;     // 8 times its family, plus its place there
   uint32_t pending;    // arrivals still due before the parent can be summed
 };
 
@@ -138,6 +136,7 @@ struct LinkChildrenAndSumLeaves {
   View<const uint32_t> first_family;
   View<FamilyPlan> plans;
   View<Family> families;
+  View<uint32_t> parents;
 
   WEFT_HD void operator()(size_t node) const {
     FamilyPlan& plan = plans[node / 8];
@@ -146,11 +145,11 @@ struct LinkChildrenAndSumLeaves {
     const uint32_t first = plan.bounds[child];
     const uint32_t count = plan.bounds[child + 1] - first;
     const int level = plan.level + 1;
-    if (level < tree.first_leaf_level() ? count > 0 : count > kLeafSize && level < tree.depth) {
+    if (level < kFirstLeafLevel ? count > 0 : count > kLeafSize && level < tree.depth) {
       const uint32_t own_family = first_family[first] + level - tree.first_level(first);
       family.link[child] = own_family;
       family.count[child] = count | kParentBit;
-      plans[own_family].parent = node;
+      parents[own_family] = node;
       atomic_add(plan.pending, 1U);
       return;
     }
@@ -167,6 +166,7 @@ struct LinkChildrenAndSumLeaves {
 struct SumParents {
   View<FamilyPlan> plans;
   View<Family> families;
+  View<uint32_t> parents;
 
   WEFT_HD void operator()(size_t index) const {
     while (index != 0 && arrives_last(plans[index].pending)) {
@@ -181,10 +181,28 @@ struct SumParents {
                     family.spread[i],
                     family.radius[i]};
       };
-      const uint32_t parent = plans[index].parent;
+      const uint32_t parent = parents[index];
       store_lump(families[parent / 8], parent % 8, merge_lumps(8, plans[index].level, child));
       index = parent / 8;
     }
+  }
+};
+
+// Raises the reach of a leaf and of its ancestors to that of its points.
+struct RaiseReaches {
+  View<const float> point_reach;
+  View<const Family> families;
+  View<const uint32_t> parents;
+  View<float> node_reach;
+
+  WEFT_HD void operator()(size_t node) const {
+    const Family& family = families[node / 8];
+    if (family.count[node % 8] >= kParentBit) return;
+    float reach = 0;
+    for (uint32_t i = 0; i < family.count[node % 8]; ++i) {
+      reach = larger(reach, point_reach[family.link[node % 8] + i]);
+    }
+    while (atomic_raise(node_reach[node], reach) && node >= 8) node = parents[node / 8];
   }
 };
 
@@ -193,14 +211,13 @@ struct SumParents {
 struct FormGroups {
   static constexpr uint32_t kSmallCell = 4 * kGroupSize;
 
-  int first_leaf_level;
   View<const FamilyPlan> plans;
   View<const Family> families;
   View<Group> groups;
   View<uint32_t> group_count;
 
-  WEFT_HD bool is_large(uint32_t count, int level) const {
-    return count > kSmallCell || level < first_leaf_level;
+  static WEFT_HD bool is_large(uint32_t count, int level) {
+    return count > kSmallCell || level < kFirstLeafLevel;
   }
 
   WEFT_HD void operator()(size_t index) const {

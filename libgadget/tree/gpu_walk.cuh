@@ -1,69 +1,51 @@
 #pragma once
 
-#include "libgadget/device/launch.cuh"
-#include "libgadget/particles/hilbert.h"
-#include "libgadget/tree/group_box.h"
+#include "libgadget/tree/gpu_traversal.cuh"
 
 namespace weft {
 
-struct WarpStorage {
-  // A pass takes 4 families and can leave 32, at each level.
-  uint32_t stack[28 * kKeyLevels + 4];
-  float4 far[2 * kWarpSize];
-  float4 near[2 * kWarpSize];
-};
-
-__device__ inline int32_t warp_min(int32_t value) {
-#if __CUDA_ARCH__ >= 800
-  return __reduce_min_sync(kWholeWarp, value);
-#else
-  for (int step = 1; step < kWarpSize; step *= 2) {
-    value = min(value, __shfl_xor_sync(kWholeWarp, value, step));
-  }
-  return value;
-#endif
-}
-
-// One warp's walk. It first tests a node per lane, and then holds a target per lane while the
-// sources are broadcast from shared memory.
+// One warp's walk, with a target in each lane. The sources are broadcast from shared memory.
 template <class Interaction>
 class WarpWalk {
  public:
-  __device__ WarpWalk(const TreeView& tree, const Interaction& interaction, WarpStorage& storage,
-                      const GroupBox& box, Position target)
-      : tree_(tree),
-        interaction_(interaction),
+  // Far sources are floats from the group's centre, and near ones exact positions.
+  struct alignas(16) Near {
+    Position position;
+    float mass;
+  };
+  struct Storage {
+    WarpStack stack;
+    float4 far[2 * kWarpSize];
+    Near near[2 * kWarpSize];
+  };
+
+  __device__ WarpWalk(const Interaction& interaction, Storage& storage, Position position,
+                      bool is_target)
+      : interaction_(interaction),
         storage_(storage),
-        box_(box),
-        target_(box.see(target.x, target.y, target.z).offset) {}
+        box_(warp_box(position, is_target, interaction.reaches_per_box)),
+        near_squared_(box_.near_squared(interaction.near_squared)),
+        position_(position),
+        from_centre_(box_.scaled(position - box_.centre)) {}
 
-  __device__ void walk(float tolerance) {
-    if (lane_ == 0) storage_.stack[0] = 0;
-    for (int stacked = 1; stacked > 0;) {
-      __syncwarp();
-      const int place = stacked - 1 - lane_ / 8;
-      const Family& family = tree_.families[storage_.stack[max(place, 0)]];
-      stacked = max(stacked - kWarpSize / 8, 0);
-
-      const int child = lane_ % 8;
-      const uint32_t count = family.count[child];
-      const uint32_t link = family.link[child];
-      const float mass = family.mass[child];
-      const auto seen = box_.see(family.x[child], family.y[child], family.z[child]);
-      const auto verdict = judge_node(interaction_, seen.distance_squared, family.radius[child],
-                                      family.spread[child], tolerance);
-      const bool present = place >= 0 && count != 0 && verdict.in_reach;
-      const bool opened = present && !verdict.accepted;
-      const bool is_parent = count >= kParentBit;
-
-      __syncwarp();
-      append(storage_.stack, stacked, opened && is_parent, link);
-      take(seen, mass, present && verdict.accepted);
-      visit_leaves(link, opened && !is_parent ? count : 0);
-    }
-    __syncwarp();
-    for (int i = 0; i < far_count_; ++i) add<false>(storage_.far[i]);
-    for (int i = 0; i < near_count_; ++i) add<true>(storage_.near[i]);
+  __device__ void walk(const TreeView& tree, float tolerance) {
+    warp_traverse(
+        tree, storage_.stack,
+        [&](uint32_t index, uint32_t child, bool present) {
+          const Family& family = tree.families[index];
+          const auto seen = box_.see(family.x[child], family.y[child], family.z[child]);
+          const auto verdict = judge_node(interaction_, seen.distance_squared, family.radius[child],
+                                          family.spread[child], tolerance);
+          take(seen, family.mass[child], present && verdict.accepted);
+          return present && verdict.in_reach && !verdict.accepted;
+        },
+        [&](uint32_t point, bool present) {
+          const PointsView& points = tree.points;
+          take(box_.see(points.x[point], points.y[point], points.z[point]), points.mass[point],
+               present);
+        });
+    for (int i = 0; i < far_count_; ++i) add(storage_.far[i]);
+    for (int i = 0; i < near_count_; ++i) add(storage_.near[i]);
     source_count += far_count_ + near_count_;
   }
 
@@ -71,101 +53,62 @@ class WarpWalk {
   uint32_t source_count = 0;
 
  private:
-  template <class T>
-  __device__ void append(T* list, int& count, bool chosen, const T& value) const {
-    const unsigned lanes = __ballot_sync(kWholeWarp, chosen);
-    if (chosen) list[count + __popc(lanes & ((1U << lane_) - 1))] = value;
-    count += __popc(lanes);
+  __device__ __forceinline__ void take(const Sighting<uint32_t>& seen, float mass, bool chosen) {
+    chosen = chosen && seen.distance_squared < 1;
+    const bool near = seen.distance_squared < near_squared_;
+    warp_append(storage_.far, far_count_, chosen && !near,
+                {seen.offset.x, seen.offset.y, seen.offset.z, mass});
+    warp_append(storage_.near, near_count_, chosen && near, {seen.position, mass});
+    if (far_count_ >= kWarpSize) consume<16>(storage_.far, far_count_);
+    if (near_count_ >= kWarpSize) consume<4>(storage_.near, near_count_);
   }
 
-  // Deals the points of all lanes' leaves out to the lanes, a warp's worth at a time.
-  __device__ void visit_leaves(uint32_t first, uint32_t count) {
-    if (!__any_sync(kWholeWarp, count != 0)) return;
-    uint32_t end = count;
-    for (int step = 1; step < kWarpSize; step *= 2) {
-      const uint32_t before = __shfl_up_sync(kWholeWarp, end, step);
-      if (lane_ >= step) end += before;
-    }
-    const uint32_t total = __shfl_sync(kWholeWarp, end, kWarpSize - 1);
-    const uint32_t point_minus_item = first - (end - count);
-    for (uint32_t dealt = 0; dealt < total; dealt += kWarpSize) {
-      const uint32_t item = min(dealt + lane_, total - 1);
-      int owner = 0;
-      for (int step = kWarpSize / 2; step > 0; step /= 2) {
-        if (__shfl_sync(kWholeWarp, end, owner + step - 1) <= item) owner += step;
-      }
-      const uint32_t point = item + __shfl_sync(kWholeWarp, point_minus_item, owner);
-      const PointsView& points = tree_.points;
-      take(box_.see(points.x[point], points.y[point], points.z[point]), points.mass[point],
-           dealt + lane_ < total);
-    }
-  }
-
-  __device__ __forceinline__ void take(const Sighting<float>& seen, float mass, bool chosen) {
-    const float4 source{seen.offset.x, seen.offset.y, seen.offset.z, mass};
-    const bool near = seen.distance_squared < interaction_.near_squared;
-    append(storage_.far, far_count_, chosen && !near && seen.distance_squared < 1, source);
-    append(storage_.near, near_count_, chosen && near, source);
-    if (far_count_ >= kWarpSize) consume<false>(storage_.far, far_count_);
-    if (near_count_ >= kWarpSize) consume<true>(storage_.near, near_count_);
-  }
-
-  template <bool kNear>
-  __device__ __forceinline__ void consume(const float4* list, int& count) {
+  template <int kUnrolled, class Source>
+  __device__ __forceinline__ void consume(const Source* list, int& count) {
     count -= kWarpSize;
     source_count += kWarpSize;
     __syncwarp();
-#pragma unroll(kNear ? 8 : 16)
-    for (int i = 0; i < kWarpSize; ++i) add<kNear>(list[count + i]);
+#pragma unroll kUnrolled
+    for (int i = 0; i < kWarpSize; ++i) add(list[count + i]);
     __syncwarp();
   }
 
-  template <bool kNear>
   __device__ __forceinline__ void add(float4 source) {
-    const Vec3f offset = Vec3f{source.x, source.y, source.z} - target_;
-    if constexpr (kNear) {
-      interaction_.add_near(sums, offset, source.w);
-    } else {
-      interaction_.add_far(sums, offset, source.w);
-    }
+    interaction_.add_far(sums, Vec3f{source.x, source.y, source.z} - from_centre_, source.w);
+  }
+  __device__ __forceinline__ void add(Near source) {
+    interaction_.add_near(sums, box_.scaled(source.position - position_), source.mass);
   }
 
-  const TreeView& tree_;
   const Interaction& interaction_;
-  WarpStorage& storage_;
+  Storage& storage_;
   const GroupBox box_;
-  const Vec3f target_;
-  const int lane_ = threadIdx.x % kWarpSize;
+  const float near_squared_;
+  const Position position_;
+  const Vec3f from_centre_;
   int far_count_ = 0;
   int near_count_ = 0;
 };
 
-// A block is one warp, so that a long walk holds up no others.
 template <class Interaction>
 __global__ void __launch_bounds__(kWarpSize, 32)
     walk_groups(const __grid_constant__ TreeView tree,
                 const __grid_constant__ Interaction interaction) {
-  __shared__ WarpStorage storage;
+  using Storage = typename WarpWalk<Interaction>::Storage;
+  __shared__ alignas(Storage) std::byte storage[sizeof(Storage)];
   if (blockIdx.x >= tree.group_count[0]) return;
   const Group group = tree.groups[blockIdx.x];
   const uint32_t point = group.first + min(threadIdx.x, group.count - 1);
   const uint32_t origin = tree.points.origin[point];
   const bool is_target = threadIdx.x < group.count && origin < kGhostBit;
-  const unsigned targets = __ballot_sync(kWholeWarp, is_target);
-  if (targets == 0) return;
+  if (!__any_sync(kWholeWarp, is_target)) return;
 
-  const Position position = tree.points.position(point);
-  const Position anchor = tree.points.position(group.first + __ffs(targets) - 1);
-  const auto offset = is_target ? vec_cast<int32_t>(position - anchor) : Vec3<int32_t>{};
-  const GroupBox box(anchor, {warp_min(offset.x), warp_min(offset.y), warp_min(offset.z)},
-                     {~warp_min(~offset.x), ~warp_min(~offset.y), ~warp_min(~offset.z)},
-                     interaction.reaches_per_box);
   // Floats that are not negative order as their bits do.
   const float tolerance = __int_as_float(
       warp_min(__float_as_int(is_target ? interaction.tolerance(origin) : INFINITY)));
-
-  WarpWalk<Interaction> walk(tree, interaction, storage, box, position);
-  walk.walk(tolerance);
+  WarpWalk<Interaction> walk(interaction, *reinterpret_cast<Storage*>(storage),
+                             tree.points.position(point), is_target);
+  walk.walk(tree, tolerance);
   if (is_target) interaction.store(point, origin, walk.sums, walk.source_count);
 }
 

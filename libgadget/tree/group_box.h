@@ -19,8 +19,10 @@ struct Sums {
   Real of[kCount];
 };
 
-template <class Real>
+template <class Bits>
 struct Sighting {
+  using Real = decltype(signed_to_float(Bits{}));
+  Vec3<Bits> position;
   Vec3<Real> offset;      // from the group's centre
   Real distance_squared;  // from the group's box
 };
@@ -35,16 +37,28 @@ struct GroupBox {
     half = vec_cast<float>(width - lower_half) * scale;
   }
 
+  // Exact before it is narrowed.
   template <class Bits>
-  WEFT_HD auto see(Bits x, Bits y, Bits z) const {
-    using Real = decltype(signed_to_float(x));
-    const Vec3<Real> offset{signed_to_float(x - centre.x) * scale,
-                            signed_to_float(y - centre.y) * scale,
-                            signed_to_float(z - centre.z) * scale};
+  WEFT_HD auto scaled(const Vec3<Bits>& quanta) const {
+    return Vec3<decltype(signed_to_float(quanta.x))>{signed_to_float(quanta.x) * scale,
+                                                     signed_to_float(quanta.y) * scale,
+                                                     signed_to_float(quanta.z) * scale};
+  }
+
+  // Offsets from the centre are too coarse for pairs much closer than the group is wide, so those
+  // count as near, and are subtracted as integers.
+  WEFT_HD float near_squared(float at_least) const {
+    return larger(at_least, 0x1p-16F * dot(half, half));
+  }
+
+  template <class Bits>
+  WEFT_HD Sighting<Bits> see(Bits x, Bits y, Bits z) const {
+    using Real = typename Sighting<Bits>::Real;
+    const Vec3<Real> offset = scaled(Vec3<Bits>{x - centre.x, y - centre.y, z - centre.z});
     const Vec3<Real> gap{larger(magnitude(offset.x) - half.x, Real{}),
                          larger(magnitude(offset.y) - half.y, Real{}),
                          larger(magnitude(offset.z) - half.z, Real{})};
-    return Sighting<Real>{offset, dot(gap, gap)};
+    return {{x, y, z}, offset, dot(gap, gap)};
   }
 
   Position centre;

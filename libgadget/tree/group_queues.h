@@ -53,4 +53,16 @@ class GroupQueues {
   std::vector<Queue> queues_;
 };
 
+// Each thread makes a walker, and calls its walk(Group) for some of the tree's groups.
+template <class MakeWalker>
+void walk_groups_on_cpu(const TreeView& tree, MakeWalker make_walker) {
+  GroupQueues queues(tree);
+#pragma omp parallel if (queues.worth_sharing())
+  {
+    const KernelScope scope;
+    auto walker = make_walker();
+    queues.drain([&](Group group) { walker.walk(group); });
+  }
+}
+
 }  // namespace weft

@@ -13,5 +13,6 @@ WEFT_FOR_EACH(FindChildEnds);
 WEFT_FOR_EACH(LinkChildrenAndSumLeaves);
 WEFT_FOR_EACH(SumParents);
 WEFT_FOR_EACH(FormGroups);
+WEFT_FOR_EACH(RaiseReaches);
 
 }  // namespace weft

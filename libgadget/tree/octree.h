@@ -40,9 +40,13 @@ class Octree {
 
   TreeView view() const { return {points_, families_.view(), groups_.view(), group_count_.view()}; }
 
+  // For each node, the largest of its points' values.
+  Buffer<float> node_reaches(Device& device, View<const float> point_reach) const;
+
  private:
   PointsView points_;
   Buffer<Family> families_;
+  Buffer<uint32_t> parents_;  // of each family; a node is 8 times its family plus its place there
   Buffer<Group> groups_;
   Buffer<uint32_t> group_count_;
 };

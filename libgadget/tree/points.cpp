@@ -8,13 +8,13 @@
 
 namespace weft {
 
-Points::Points(Device& device, const PointSupply& supply, int depth, bool in_order)
+Points::Points(Device& device, const PointSupply& supply, int depth, bool in_order, bool for_tree)
     : device_(&device), depth_(depth) {
   const Phase phase(device, "sort");
   const size_t count = narrow<int32_t>(supply.size());
   allocate(count);
   device.for_each(count, CopySupply{supply, view_});
-  if (is_few() || in_order) return;
+  if (in_order || (is_few() && !for_tree)) return;
 
   Buffer<uint32_t> order(device, count);
   device.for_each(count, CountUp{order.view()});

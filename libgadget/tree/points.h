@@ -47,8 +47,9 @@ struct PointSupply {
 class Points {
  public:
   Points() = default;
-  // `in_order` says that the supply is sorted already.
-  Points(Device& device, const PointSupply& supply, int depth, bool in_order);
+  // `in_order` says that the supply is sorted already; with `for_tree` even few points are sorted.
+  Points(Device& device, const PointSupply& supply, int depth, bool in_order,
+         bool for_tree = false);
   // The chosen points, whose indices rise.
   Points subset(View<const uint32_t> chosen) const;
 

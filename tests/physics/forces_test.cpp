@@ -113,7 +113,7 @@ WEFT_DEVICE_TEST(a_clustered_box_matches_ewald) {
 }
 
 WEFT_DEVICE_TEST(a_clump_fares_alike_on_a_face_an_edge_and_a_corner) {
-  std::vector<double> worst;
+  std::map<size_t, std::vector<double>> worst_by_driver;
   for (const Position centre :
        {Position{kHalf, kHalf, kHalf}, {0, kHalf / 3, kHalf / 5}, {0, 0, kHalf / 3}, {0, 0, 0}}) {
     Draws draws(4);
@@ -124,10 +124,12 @@ WEFT_DEVICE_TEST(a_clump_fares_alike_on_a_face_an_edge_and_a_corner) {
           errors_of(context, set, bodies.size(), {.overrides = {"RandomParticleOffset=0"}});
       // The tree supplies nearly all of a lone clump's force, so its tolerance is the limit.
       check_errors(errors, 2e-3);
-      worst.push_back(errors.force.back());
+      worst_by_driver[set.size()].push_back(errors.force.back());
     }
   }
-  BOOST_TEST(std::ranges::max(worst) < 3 * std::ranges::min(worst));
+  for (const auto& [size, worst] : worst_by_driver) {
+    BOOST_TEST(std::ranges::max(worst) < 3 * std::ranges::min(worst));
+  }
 }
 
 WEFT_DEVICE_TEST(a_clump_of_a_ten_millionth_of_the_box_keeps_its_precision) {
