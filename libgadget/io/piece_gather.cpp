@@ -7,7 +7,6 @@
 #include <stdexcept>
 
 #include "libgadget/core/search.h"
-#include "libgadget/device/sort.h"
 #include "libgadget/io/download.h"
 #include "libgadget/io/identity.h"
 #include "libgadget/io/kernels.h"
@@ -114,10 +113,15 @@ Transfer in_given_order(Context& context, const RowOwners& owners, int type,
   const View<uint32_t> own = order.rows.view().subview(
       std::reduce(order.counts.begin(), order.counts.begin() + type), order.counts[type]);
   Buffer<uint64_t> keys = gather(device, given_rows, own);
-  Buffer<uint32_t> sorted(device, own.size());
-  device.copy(sorted.view(), own);
-  sort_pairs(device, keys, sorted, 0, std::bit_width(owners.totals()[type]));
-  device.copy(own, sorted.view());
+  if (own.size() > 1) {
+    DoubleBuffer key_halves(device, keys, keys.size());
+    Buffer<uint32_t> next(device, own.size());
+    if (device.radix_sort(keys.view(), key_halves.next(), own, next.view(), 0,
+                          std::bit_width(owners.totals()[type]))) {
+      key_halves.swap();
+      device.copy(own, next.view());
+    }
+  }
   if (comm.size() == 1) return {};
 
   std::vector<uint64_t> rows = device.download(keys.view());

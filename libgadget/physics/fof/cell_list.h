@@ -17,6 +17,12 @@ class CellList {
     return {blocks_,        position_.view(), items_.view(), keys_.view(),
             starts_.view(), buckets_.view(),  bucket_shift_};
   }
+  // Frees all but the items of each cell.
+  void end_searches() {
+    position_ = {};
+    keys_ = {};
+    buckets_ = {};
+  }
 
  private:
   Blocks blocks_;

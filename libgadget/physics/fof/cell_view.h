@@ -70,7 +70,7 @@ struct CellView {
 
   WEFT_HD uint32_t begin(uint32_t cell) const { return starts[cell]; }
   WEFT_HD uint32_t end(uint32_t cell) const {
-    return cell + 1 < starts.size() ? starts[cell + 1] : position.size();
+    return cell + 1 < starts.size() ? starts[cell + 1] : item.size();
   }
 
   template <class Visit>

@@ -19,7 +19,7 @@ CellList sort_into_cells(Device& device, const ParticleView& primaries, const Gh
 // Each round carries the lowest label of a group across one more boundary between ranks.
 void agree_across_ranks(Context& context, const Ghosts& ghosts, const LinkedSets& linked) {
   Device& device = context.device;
-  const size_t cell_count = linked.cells.keys.size();
+  const size_t cell_count = linked.cells.starts.size();
   Buffer<uint64_t> home_labels(device, ghosts.size());
   while (true) {
     ghosts.import(RecordLayout::of(linked.labels), RecordLayout::of(home_labels.view()));
@@ -47,7 +47,7 @@ Buffer<uint64_t> label_particles(Context& context, const Domain& domain,
   primaries.active = rows.view();
   const Ghosts ghosts(context, domain, primaries,
                       has_secondaries ? AttachToNearest::kReachInLengths * length : length);
-  const CellList cells = sort_into_cells(device, primaries, ghosts, length);
+  CellList cells = sort_into_cells(device, primaries, ghosts, length);
   rows = {};
 
   Buffer<uint32_t> parents(device, cells.size());
@@ -55,6 +55,7 @@ Buffer<uint64_t> label_particles(Context& context, const Domain& domain,
   device.for_each(cells.size(), CountUp{parents.view()});
   device.for_each(cells.size(),
                   LinkCells{cells.view(), static_cast<uint64_t>(length * length), sets});
+  if (!has_secondaries) cells.end_searches();
 
   Buffer<uint64_t> labels(device, narrow<uint32_t>(particles.tag.size() + ghosts.size()));
   device.fill_bytes(labels.view().data(), 0xff, labels.size() * sizeof(kNoLabel));

@@ -14,7 +14,10 @@ Buffer<uint32_t> select_flagged(Device& device, size_t count, Kernel kernel) {
   Buffer<uint8_t> flags(device, count);
   kernel.flags = flags.view();
   device.for_each(count, kernel);
-  return select_at_least(device, flags.view(), 1);
+  Buffer<uint32_t> chosen = select_at_least(device, flags.view(), 1);
+  if (chosen.size() == count) return chosen;
+  // Gives back the room of those that were not chosen.
+  return gather(device, chosen.view(), IndexList::run(0, chosen.size()));
 }
 
 // The live particles of the types that have their bit set.

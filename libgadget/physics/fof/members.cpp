@@ -3,16 +3,6 @@
 #include <bit>
 
 namespace weft::fof {
-namespace {
-
-// Gives back the room that a selection has left over.
-Buffer<uint32_t> tight_copy(Device& device, const Buffer<uint32_t>& roomy) {
-  Buffer<uint32_t> tight(device, roomy.size());
-  device.copy(tight.view(), roomy.view());
-  return tight;
-}
-
-}  // namespace
 
 Members::Members(Context& context, const MemberColumns& columns, Buffer<uint64_t> labels,
                  uint32_t least_members)
@@ -28,8 +18,7 @@ Members::Members(Context& context, const MemberColumns& columns, Buffer<uint64_t
   device.for_each(candidates, CountByLabel{own, by_label.view()});
   device.for_each(labels.size(), KeepLargeCounts{least_members, by_label.view()});
   device.exclusive_sum(by_label.view());
-  items_ =
-      tight_copy(device, select_flagged(device, candidates, FlagMembers{own, by_label.view(), {}}));
+  items_ = select_flagged(device, candidates, FlagMembers{own, by_label.view(), {}});
   sort_members(own, by_label.view());
 
   std::vector<uint32_t> heads;
@@ -41,10 +30,9 @@ Buffer<uint64_t> Members::receive_guests(View<const uint64_t> row_labels) {
   Device& device = context_->device;
   const Communicator& comm = context_->comm;
   if (comm.size() == 1) return {};
-  sent_rows_ = tight_copy(
-      device,
+  sent_rows_ =
       select_flagged(device, row_labels.size(),
-                     FlagForeignLabels{row_labels, static_cast<uint32_t>(comm.rank()), {}}));
+                     FlagForeignLabels{row_labels, static_cast<uint32_t>(comm.rank()), {}});
   Buffer<uint64_t> sent_labels = gather(device, row_labels, sent_rows_.view());
   sort_pairs(device, sent_labels, sent_rows_, 32, 32 + std::bit_width<unsigned>(comm.size()));
   route_.emplace(*context_, bucket_counts(device, sent_labels.view(), 32, comm.size()));

@@ -176,7 +176,8 @@ std::vector<FindCrossings::Value> find_sphere_masses(Context& context, const Dom
                                                      const Thresholds& thresholds,
                                                      const std::vector<Position>& centres,
                                                      const std::vector<double>& guessed_masses) {
-  constexpr double kBlockInSpacings = 0.4;
+  constexpr double kBlockInSpacings = 2;
+  constexpr double kLeastRadiusInSpacings = 0.1;
   constexpr double kFirstMargin = 1.2;
   Device& device = context.device;
   const Communicator& comm = context.comm;
@@ -184,13 +185,13 @@ std::vector<FindCrossings::Value> find_sphere_masses(Context& context, const Dom
   if (comm.max<uint64_t>(centres.size()) == 0) return found;
 
   const auto count = static_cast<double>(comm.sum<uint64_t>(particles.tag.size()));
-  const double block_side = kBlockInSpacings * kQuantaPerBox / std::cbrt(count);
-  const SphereSearch search(context, domain, particles, block_side);
+  const double spacing = kQuantaPerBox / std::cbrt(count);
+  const SphereSearch search(context, domain, particles, kBlockInSpacings * spacing);
   // A sphere is some 120 times as dense as the box when it first seems wide enough.
   Searches searches(500 * count / std::pow(kQuantaPerBox, 3));
   for (size_t group = 0; group < centres.size(); ++group) {
     const double radius = std::cbrt(guessed_masses[group] / std::ranges::min(thresholds));
-    searches.add(group, std::max(kFirstMargin * radius, block_side / 4));
+    searches.add(group, std::max(kFirstMargin * radius, kLeastRadiusInSpacings * spacing));
   }
   // A shell takes 24 bytes while it is sorted.
   const double shells_per_batch = std::max(count / comm.size() / 4, 1e5);

@@ -19,9 +19,9 @@ Thresholds find_thresholds(const Scene& scene) {
   const double mean = today * universe.background.cosmology().omega_matter;
   const double critical =
       today * a * a * a * std::pow(universe.background.hubble(a) / universe.units.hubble(), 2);
-  // Bryan and Norman's fit for a flat universe. It turns over in a nearly empty one.
-  const double x = mean / critical - 1;
-  const double virial = std::max(18 * pi * pi + 82 * x - 39 * x * x, 1.0);
+  // Bryan and Norman's fit for a flat universe, kept out of the closed ones where it turns over.
+  const double x = std::min(mean / critical - 1, 1.0);
+  const double virial = 18 * pi * pi + 82 * x - 39 * x * x;
   return {200 * critical, 200 * mean, 500 * critical, virial * critical};
 }
 
