@@ -115,10 +115,8 @@ void write_catalogue(const std::string& path, const SnapshotHeader& header,
                      const GroupCatalogue& catalogue) try {
   PendingFile pending(path);
   h5::File file = h5::File::create(pending.temporary_path());
-  PieceHeader without_particles{.snapshot = header};
-  without_particles.snapshot.counts = {};
-  without_particles.snapshot.piece_count = 1;
-  write_piece_header(file, without_particles);
+  // With a snapshot's attribute Code, yt would take the file for a snapshot too.
+  write_universe(file.create_group("Header"), header);
   write_counts(file.group("Header"), catalogue);
   write_halos({file.create_group("Group"), catalogue.halos, header.units});
   file.create_group("Subhalo");

@@ -147,6 +147,14 @@ void refuse_other_conventions(const h5::File& file) {
 
 }  // namespace
 
+void write_universe(const h5::Group& group, const SnapshotHeader& snapshot) {
+  group.set("Time", snapshot.scale_factor);
+  group.set("Redshift", 1 / snapshot.scale_factor - 1);
+  group.set("BoxSize", snapshot.box);
+  write_gadget_cosmology(group, snapshot.cosmology);
+  write_units(group, snapshot.units);
+}
+
 void write_piece_header(const h5::File& file, const PieceHeader& header) {
   const SnapshotHeader& snapshot = header.snapshot;
   const h5::Group group = file.create_group("Header");
@@ -157,11 +165,7 @@ void write_piece_header(const h5::File& file, const PieceHeader& header) {
   group.set_array("NumPart_Total_HighWord", std::array<uint32_t, kTypeCount>{});
   group.set_array("MassTable", header.mass_table);
   group.set<int32_t>("NumFilesPerSnapshot", snapshot.piece_count);
-  group.set("Time", snapshot.scale_factor);
-  group.set("Redshift", 1 / snapshot.scale_factor - 1);
-  group.set("BoxSize", snapshot.box);
-  write_gadget_cosmology(group, snapshot.cosmology);
-  write_units(group, snapshot.units);
+  write_universe(group, snapshot);
   for (const char* flag : {"Flag_Cooling", "Flag_Sfr", "Flag_Feedback", "Flag_StellarAge",
                            "Flag_Metals", "Flag_Entropy_ICs"}) {
     group.set<int32_t>(flag, 0);

@@ -29,6 +29,8 @@ struct PieceHeader {
   bool holds_entropy = false;      // in place of the internal energy
 };
 
+// Time, box, cosmology and units, as attributes.
+void write_universe(const h5::Group& group, const SnapshotHeader& snapshot);
 void write_piece_header(const h5::File& file, const PieceHeader& header);
 // Throws FileError for anything impossible, as do the next two.
 PieceHeader read_piece_header(const h5::File& file);
