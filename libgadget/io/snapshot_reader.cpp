@@ -64,23 +64,19 @@ void clear_swallowed_masses(Device& device, SnapshotInput& input, int type, View
   device.for_each(mass.size(), ClearFlagged{swallowed.view(), mass});
 }
 
-void append_type(SnapshotInput& input, const SnapshotHeader& header, ParticleType particle_type,
-                 Particles& particles) {
-  const int type = static_cast<int>(particle_type);
-  const size_t first = particles.size();
+void load_type(Device& device, SnapshotInput& input, const SnapshotHeader& header, int type,
+               const ParticleView& view, size_t first, WantedColumns wanted) {
   const size_t count = input.share(type).size();
-  particles.append(particle_type, count);
-  const ParticleView view = particles.view();
   const auto load = [&](const char* name, const Conversion& conversion, auto column) {
     input.load(type, name, conversion, column.subview(first, count).template as<std::byte>());
   };
   const double to_momentum = std::pow(header.scale_factor, input.header().momentum_exponent);
-  load(kParticleIds, id_conversion(), view.id);
+  if (wanted.ids) load(kParticleIds, id_conversion(), view.id);
   load(kCoordinates, position_conversion(header.box), view.position);
-  load(kVelocities, momentum_conversion(to_momentum), view.momentum);
+  if (wanted.momenta) load(kVelocities, momentum_conversion(to_momentum), view.momentum);
   load(kMasses, mass_conversion(), view.mass);
-  if (particle_type == ParticleType::black_hole) {
-    clear_swallowed_masses(particles.device(), input, type, view.mass.subview(first, count));
+  if (type == static_cast<int>(ParticleType::black_hole)) {
+    clear_swallowed_masses(device, input, type, view.mass.subview(first, count));
   }
 }
 
@@ -114,24 +110,41 @@ SnapshotHeader read_header(Context& context, const std::string& path, Params& pa
   return header;
 }
 
+TypeCounts own_share(const Communicator& comm, const SnapshotHeader& header) {
+  TypeCounts counts{};
+  for (int type = 0; type < kTypeCount; ++type) {
+    counts[type] = even_share(header.counts[type], comm.rank(), comm.size()).size();
+  }
+  return counts;
+}
+
 void read_particles(Context& context, const std::string& path, const SnapshotHeader& header,
                     Particles& particles) {
   const Phase phase(context.device, "reading");
-  SnapshotInput input = reopen(context, path, header);
   const size_t first = particles.size();
+  const TypeCounts counts = own_share(context.comm, header);
   for (int type = 0; type < kTypeCount; ++type) {
-    if (header.counts[type] > 0) {
-      append_type(input, header, static_cast<ParticleType>(type), particles);
-    }
+    if (header.counts[type] > 0) particles.append(static_cast<ParticleType>(type), counts[type]);
   }
-  const size_t count = particles.size() - first;
-  const ParticleView view = particles.view();
+  read_columns(context, path, header, particles.view(), first, {.momenta = true, .ids = true});
+}
+
+void read_columns(Context& context, const std::string& path, const SnapshotHeader& header,
+                  const ParticleView& view, size_t first, WantedColumns wanted) {
+  SnapshotInput input = reopen(context, path, header);
+  size_t count = 0;
+  for (int type = 0; type < kTypeCount; ++type) {
+    if (header.counts[type] == 0) continue;
+    load_type(context.device, input, header, type, view, first + count, wanted);
+    count += input.share(type).size();
+  }
   const auto masses =
       context.device.reduce(count, FindMassRange{view.mass, IndexList::run(first, count)});
   if (context.comm.max(double{masses.most}) <= 0) {
     throw InputError(input.name() + ": all masses are zero");
   }
-  if (const auto id = find_repeated_id(context, view.id.subview(first, count))) {
+  if (const auto id =
+          wanted.ids ? find_repeated_id(context, view.id.subview(first, count)) : std::nullopt) {
     throw InputError(fmt::format("{}: more than one particle has the ID {}", input.name(), *id));
   }
   if (input.header().snapshot.box == 0) {

@@ -20,6 +20,19 @@ SnapshotHeader read_header(Context& context, const std::string& path, Params& pa
 void read_particles(Context& context, const std::string& path, const SnapshotHeader& header,
                     Particles& particles);
 
+// How many of each type that is. Not collective.
+TypeCounts own_share(const Communicator& comm, const SnapshotHeader& header);
+
+// Besides positions and masses.
+struct WantedColumns {
+  bool momenta = false;
+  bool ids = false;
+};
+
+// Reads that share into the caller's own columns, from row `first` on.
+void read_columns(Context& context, const std::string& path, const SnapshotHeader& header,
+                  const ParticleView& view, size_t first, WantedColumns wanted);
+
 // Fills `values` with this rank's share of one more dataset, of one or more floats a particle, in
 // the order in which read_particles appended the type. False if the type has no such dataset.
 // The name is that of Gadget's HDF5 files, whatever the format.
