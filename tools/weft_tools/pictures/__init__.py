@@ -1,0 +1,1 @@
+"""Each module here draws one kind of picture, as a matplotlib figure."""
