@@ -10,7 +10,7 @@
 #include "libgadget/io/text_file.h"
 #include "libgadget/physics/gravity/pair_rate.h"
 #include "libgadget/step/kernels.h"
-#include "libgenic/zeldovich.h"
+#include "libgenic/generate.h"
 
 namespace weft {
 namespace {
@@ -55,7 +55,7 @@ Simulation built_in_box(Context& context, Params& params, int grid) {
       {fmt::format("Ngrid={}", grid), fmt::format("BoxSize={}", 1000.0 * grid)}, "--grid");
   const IcSettings settings = read_ic_settings(genic, context.comm.size());
   Particles particles(context.device);
-  add_zeldovich_particles(context, settings, particles);
+  generate_particles(context, settings, particles);
   SnapshotHeader header{.scale_factor = settings.a,
                         .box = settings.box,
                         .units = settings.units,

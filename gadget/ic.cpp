@@ -7,7 +7,7 @@
 #include "libgadget/core/stopwatch.h"
 #include "libgadget/io/snapshot_names.h"
 #include "libgadget/io/snapshot_writer.h"
-#include "libgenic/zeldovich.h"
+#include "libgenic/generate.h"
 
 namespace weft {
 namespace {
@@ -52,7 +52,7 @@ void ic_command(Context& context, Params& params) {
 
   const Stopwatch generating;
   Particles particles(context.device);
-  add_zeldovich_particles(context, settings, particles);
+  generate_particles(context, settings, particles);
   context.device.synchronize();
   context.log("Made {} particles at z = {:g} on a {}^3 mesh in {:.2f} s",
               context.comm.sum(uint64_t{particles.size()}), params.real("Redshift"),

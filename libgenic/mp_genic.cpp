@@ -19,8 +19,7 @@ constexpr ParamSpec kNames[] = {
     accepted("MakeGlassCDM", flag), {"DifferentTransferFunctions", flag, kAutomatic, "", "0 gives all species the matter spectrum."},
     accepted("ScaleDepVelocity", flag), accepted("FileWithTransferFunction", text),
     // Neutrinos and warm dark matter
-    accepted("NgridNu", integer), accepted("MNue", real), accepted("MNum", real),
-    accepted("MNut", real), accepted("Max_nuvel", real), accepted("MWDM_therm", real),
+    accepted("NgridNu", integer), accepted("Max_nuvel", real), accepted("MWDM_therm", real),
 };
 // clang-format on
 

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+
+#include "libgadget/cosmology/relics.h"
 
 namespace weft {
 namespace {
@@ -33,10 +36,13 @@ constexpr ParamSpec kParameters[] = {
      kNotNegative},
     {"CMBTemperature", real, "2.7255", "K", "Temperature of the microwave background today.",
      kNotNegative},
-    {"RadiationOn", flag, "1", "",
-     "Count photons and three massless neutrinos in the expansion rate."},
+    {"RadiationOn", flag, "1", "", "Count photons and three neutrinos in the expansion rate."},
     {"CLASS_Radiation", flag, "0", "",
      "Subtract radiation too when finding the curvature, as CLASS does."},
+    {"MNue", real, "0", "eV", "Mass of the first neutrino. Massive neutrinos count in Omega0.",
+     kNotNegative},
+    {"MNum", real, "0", "eV", "Mass of the second neutrino.", kNotNegative},
+    {"MNut", real, "0", "eV", "Mass of the third neutrino.", kNotNegative},
 };
 
 // Wide enough for a header in single precision.
@@ -57,6 +63,19 @@ double choose(Params& params, std::string_view name, std::optional<double> store
   return *value;
 }
 
+void check_neutrinos(const Params& params, const Cosmology& cosmology) {
+  if (!cosmology.radiation_on) params.refuse("RadiationOn", "must be 1 with massive neutrinos");
+  if (cosmology.cmb_temperature == 0) {
+    params.refuse("CMBTemperature", "must be positive with massive neutrinos");
+  }
+  if (omega_cold(cosmology) > cosmology.omega_baryon) return;
+  constexpr std::string_view kNames[] = {"MNue", "MNum", "MNut"};
+  const auto& masses = cosmology.neutrino_masses;
+  params.refuse(kNames[std::ranges::max_element(masses) - masses.begin()],
+                fmt::format("the neutrinos' density of {:.4g} and OmegaBaryon use up Omega0 = {}",
+                            omega_neutrino(cosmology), cosmology.omega_matter));
+}
+
 }  // namespace
 
 ParamTable cosmology_parameters() { return kParameters; }
@@ -72,21 +91,25 @@ Cosmology resolve_cosmology(Params& params, const StoredCosmology& header) {
   const auto on_off = [&](std::string_view name, std::optional<bool> stored) {
     return choose(params, name, stored, params.flag(name)) != 0;
   };
-  const Cosmology cosmology{.omega_matter = automatic("Omega0", header.omega_matter),
-                            .omega_baryon = automatic("OmegaBaryon", header.omega_baryon, 0.0),
-                            .omega_lambda = automatic("OmegaLambda", header.omega_lambda),
-                            .omega_fluid = number("Omega_fld", header.omega_fluid),
-                            .w0 = number("w0_fld", header.w0),
-                            .wa = number("wa_fld", header.wa),
-                            .omega_ur = number("Omega_ur", header.omega_ur),
-                            .hubble_param = automatic("HubbleParam", header.hubble_param),
-                            .cmb_temperature = number("CMBTemperature", header.cmb_temperature),
-                            .radiation_on = on_off("RadiationOn", header.radiation_on),
-                            .class_radiation = on_off("CLASS_Radiation", header.class_radiation)};
+  const Cosmology cosmology{
+      .omega_matter = automatic("Omega0", header.omega_matter),
+      .omega_baryon = automatic("OmegaBaryon", header.omega_baryon, 0.0),
+      .omega_lambda = automatic("OmegaLambda", header.omega_lambda),
+      .omega_fluid = number("Omega_fld", header.omega_fluid),
+      .w0 = number("w0_fld", header.w0),
+      .wa = number("wa_fld", header.wa),
+      .omega_ur = number("Omega_ur", header.omega_ur),
+      .hubble_param = automatic("HubbleParam", header.hubble_param),
+      .cmb_temperature = number("CMBTemperature", header.cmb_temperature),
+      .radiation_on = on_off("RadiationOn", header.radiation_on),
+      .class_radiation = on_off("CLASS_Radiation", header.class_radiation),
+      .neutrino_masses = {number("MNue", header.mass_nu_e), number("MNum", header.mass_nu_mu),
+                          number("MNut", header.mass_nu_tau)}};
 
   if (cosmology.omega_baryon > cosmology.omega_matter) {
     params.refuse("OmegaBaryon", fmt::format("exceeds Omega0 = {}", cosmology.omega_matter));
   }
+  if (cosmology.has_massive_neutrinos()) check_neutrinos(params, cosmology);
   if (cosmology.omega_fluid > 0 && !agree(cosmology.omega_lambda, 0)) {
     params.refuse("Omega_fld", fmt::format("replaces OmegaLambda, which must then be 0 but is {}",
                                            cosmology.omega_lambda));

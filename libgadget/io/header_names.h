@@ -30,7 +30,10 @@ inline constexpr NamedMember<StoredCosmology, std::optional<double>> kCosmologyN
     {"wa_fld", &StoredCosmology::wa},
     {"Omega_ur", &StoredCosmology::omega_ur},
     {"HubbleParam", &StoredCosmology::hubble_param},
-    {"CMBTemperature", &StoredCosmology::cmb_temperature}};
+    {"CMBTemperature", &StoredCosmology::cmb_temperature},
+    {"MNue", &StoredCosmology::mass_nu_e},
+    {"MNum", &StoredCosmology::mass_nu_mu},
+    {"MNut", &StoredCosmology::mass_nu_tau}};
 
 inline constexpr NamedMember<StoredCosmology, std::optional<bool>> kCosmologyFlags[] = {
     {"RadiationOn", &StoredCosmology::radiation_on},

@@ -39,7 +39,7 @@ constexpr ParamSpec kNames[] = {
     accepted("PlaneDoubleOut", integer), accepted("LightconeOn", flag),
     // Massive neutrinos
     accepted("MassiveNuLinRespOn", flag), accepted("HybridNeutrinosOn", flag),
-    accepted("MNue", real), accepted("MNum", real), accepted("MNut", real), accepted("Vcrit", real),
+    accepted("Vcrit", real),
     accepted("NuPartTime", real),
     // Hydrodynamics
     accepted("DensityKernelType", text), accepted("MinGasHsmlFractional", real),
@@ -124,9 +124,6 @@ void refuse_missing_physics(const Params& params, bool has_gas, bool has_black_h
   refuse_if_on("LightconeOn", "light cone");
   refuse_if_on("MassiveNuLinRespOn", "massive neutrinos");
   refuse_if_on("HybridNeutrinosOn", "massive neutrinos");
-  for (const std::string_view mass : {"MNue", "MNum", "MNut"}) {
-    if (params.given(mass) && params.real(mass) != 0) refuse(mass, "massive neutrinos");
-  }
   if (params.given("PlaneOutputList") && !params.list("PlaneOutputList").empty()) {
     params.refuse("PlaneOutputList", "Weft has no lensing planes yet; remove it to run without");
   }

@@ -19,13 +19,13 @@ BOOST_AUTO_TEST_SUITE(mp_gadget_names)
 
 BOOST_AUTO_TEST_CASE(tuning_and_physics_that_is_off_have_no_effect) {
   const Params params =
-      check("PartAllocFactor 2\nWindModel nowind\nWindOn 0\nMNue 0\nHydroOn 0", true);
+      check("PartAllocFactor 2\nWindModel nowind\nWindOn 0\nVcrit 0\nHydroOn 0", true);
   BOOST_TEST(params.without_effect().size() == 5U);
 }
 
 BOOST_AUTO_TEST_CASE(missing_physics_is_refused_by_name) {
   for (const std::string name :
-       {"LightconeOn", "PlaneOutputList", "MNut", "MassiveNuLinRespOn", "HybridNeutrinosOn"}) {
+       {"LightconeOn", "PlaneOutputList", "MassiveNuLinRespOn", "HybridNeutrinosOn"}) {
     BOOST_TEST(refused_with(":1: " + name, [&] { check(name + " 1", false); }));
   }
   BOOST_TEST(

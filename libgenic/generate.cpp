@@ -1,4 +1,4 @@
-#include "libgenic/zeldovich.h"
+#include "libgenic/generate.h"
 
 #include <cmath>
 #include <numbers>
@@ -49,7 +49,7 @@ Buffer<Vec3f> displacements(Context& context, const IcSettings& settings,
 
 }  // namespace
 
-void add_zeldovich_particles(Context& context, const IcSettings& settings, Particles& particles) {
+void generate_particles(Context& context, const IcSettings& settings, Particles& particles) {
   const Phase phase(context.device, "displacements");
   const Background background(settings.cosmology, settings.units);
   const double a = settings.a;

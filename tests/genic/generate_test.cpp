@@ -1,4 +1,4 @@
-#include "libgenic/zeldovich.h"
+#include "libgenic/generate.h"
 
 #include <cmath>
 #include <complex>
@@ -36,7 +36,7 @@ struct Body {
 
 std::vector<Body> generate(Context& context, const IcSettings& settings) {
   Particles particles(context.device);
-  add_zeldovich_particles(context, settings, particles);
+  generate_particles(context, settings, particles);
   const ParticleView view = particles.view();
   const auto ids = context.device.download(view.id);
   const auto positions = context.device.download(view.position);

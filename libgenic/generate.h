@@ -7,6 +7,6 @@
 namespace weft {
 
 // Collective. Appends this rank's share of each species, in the growing mode.
-void add_zeldovich_particles(Context& context, const IcSettings& settings, Particles& particles);
+void generate_particles(Context& context, const IcSettings& settings, Particles& particles);
 
 }  // namespace weft
