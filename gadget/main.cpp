@@ -11,7 +11,10 @@
 #include "gadget/fof.h"
 #include "gadget/forces.h"
 #include "gadget/ic.h"
+#include "gadget/info.h"
 #include "gadget/params.h"
+#include "gadget/power.h"
+#include "gadget/project.h"
 #include "gadget/run.h"
 #include "libgadget/core/error.h"
 
@@ -109,6 +112,29 @@ void execute_fof(const Arguments& arguments) {
   fof_command(job.context, job.params, arguments.snapshot, arguments.out, arguments.fof);
 }
 
+void declare_info(CLI::App& app, Arguments& arguments) {
+  app.add_option("SNAPSHOT", arguments.snapshot, "Particles to read")->required();
+}
+
+void execute_info(const Arguments& arguments) {
+  Job job(arguments, info_parameters());
+  info_command(job.context, job.params, arguments.snapshot);
+}
+
+// For a command that turns a snapshot into a file, and takes its parameters from --set alone.
+template <auto parameters>
+void declare_analysis(CLI::App& app, Arguments& arguments) {
+  declare_info(app, arguments);
+  app.add_option("OUT", arguments.out, "File to write")->required();
+  app.footer("Parameters for --set:\n\n" + describe_parameters({parameters().front()}));
+}
+
+template <auto parameters, auto command>
+void execute_analysis(const Arguments& arguments) {
+  Job job(arguments, parameters());
+  command(job.context, job.params, arguments.snapshot, arguments.out);
+}
+
 void declare_bench(CLI::App& app, Arguments& arguments) {
   add_file(app, arguments);
   app.add_option("SNAPSHOT", arguments.bench.snapshot, "Particles to read instead of making some");
@@ -159,6 +185,11 @@ constexpr Command kCommands[] = {
     {"run", "Run a simulation", declare_run, execute_run},
     {"forces", "Copy a snapshot and add its accelerations", declare_forces, execute_forces},
     {"fof", "Write the group catalogue of a snapshot", declare_fof, execute_fof},
+    {"info", "Summarise and verify a snapshot", declare_info, execute_info},
+    {"power", "Measure a snapshot's power spectra", declare_analysis<power_parameters>,
+     execute_analysis<power_parameters, power_command>},
+    {"project", "Map a snapshot's density and temperature", declare_analysis<project_parameters>,
+     execute_analysis<project_parameters, project_command>},
     {"bench", "Time each stage", declare_bench, execute_bench},
     {"convert", "Turn a file of another code into Weft's HDF5", declare_convert, execute_convert},
     {"params", "List every parameter, as a parameter file", declare_params, execute_params},
