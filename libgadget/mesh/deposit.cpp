@@ -19,6 +19,39 @@ LinkList list_by_plane(Device& device, const SlabParticles& particles) {
   return {device, std::move(planes), static_cast<size_t>(particles.slabs.count())};
 }
 
+// The same sums as DepositInPlanes::spread, with one vector addition for each row of a cloud.
+void spread_all(const DepositInPlanes deposit) {
+  using Shares = float __attribute__((vector_size(16)));
+  using Counts = int64_t __attribute__((vector_size(32), aligned(8), may_alias));
+  constexpr size_t kAhead = 16;
+  const SlabParticles& particles = deposit.particles;
+  const size_t skipped = deposit.begin * particles.slabs.plane_floats();
+  for (size_t place = 0; place < deposit.rows.size(); ++place) {
+    const uint32_t later = deposit.rows[std::min(place + kAhead, deposit.rows.size() - 1)];
+    __builtin_prefetch(&particles.position[later]);
+    __builtin_prefetch(&deposit.mass[later]);
+    const uint32_t particle = deposit.rows[place];
+    const auto stencil = particles.stencil<kDepositHalo>(particle);
+    if (stencil.columns[0] > stencil.columns[2]) {
+      deposit.spread<3>(particle, 0, [](uint64_t& cell, uint64_t share) { cell += share; });
+      continue;
+    }
+    // The fourth lane adds nothing, at worst to the row's padding.
+    const Shares z_counts = deposit.mass[particle] * deposit.counts_per_mass *
+                            Shares{stencil.z.weight[0], stencil.z.weight[1], stencil.z.weight[2]};
+    WEFT_UNROLL
+    for (int i = 0; i < 3; ++i) {
+      const int plane = stencil.x.cell - particles.first_plane + i;
+      if (plane < deposit.begin || plane >= deposit.end) continue;
+      WEFT_UNROLL
+      for (int j = 0; j < 3; ++j) {
+        *reinterpret_cast<Counts*>(&deposit.counts[stencil.node(i - 1, j - 1, -1) - skipped]) +=
+            __builtin_convertvector(stencil.x.weight[i] * stencil.y.weight[j] * z_counts, Counts);
+      }
+    }
+  }
+}
+
 class Tiles {
  public:
   Tiles(Device& device, const SlabParticles& particles, View<const float> mass, double total_mass,
@@ -55,10 +88,7 @@ class Tiles {
       for (int begin = 0; begin < planes_; begin += kThickness) {
         counts.resize(kThickness * plane_size_);
         const auto [deposit, convert] = tile(begin, kThickness, {counts.data(), counts.size()});
-        for (size_t i = 0; i < deposit.rows.size(); ++i) {
-          deposit.spread<3>(deposit.rows[i], 0,
-                            [](uint64_t& cell, uint64_t share) { cell += share; });
-        }
+        spread_all(deposit);
         for (size_t i = 0; i < convert.contrast.size(); ++i) convert(i);
       }
     }
