@@ -58,6 +58,8 @@ $(BUILD)/settings: FORCE
 	@echo '$(SETTINGS)' | cmp -s - $@ || echo '$(SETTINGS)' > $@
 FORCE:
 
+include install.mk
+
 cppflags:
 	@echo $(CPPFLAGS)
 
