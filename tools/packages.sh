@@ -27,15 +27,32 @@ install_packages() {
     apt-get install -qq -y --no-install-recommends "${missing[@]}"
 }
 
-# Prints the first interpreter that has the modules of the tests. Debian's packages serve only
-# Debian's own, which need not be first on the PATH.
-find_test_python() {
-  local python
-  for python in ${PYTHON:+"$PYTHON"} python3 /usr/bin/python3; do
-    if "$python" -c 'import h5py, matplotlib, numpy, pytest' 2>/dev/null; then
+# Prints the first interpreter that has these modules, given as `a, b`. Debian's packages serve
+# only Debian's own, which need not be first on the PATH.
+find_python() {
+  local python venv
+  venv=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")/.venv
+  for python in ${PYTHON:+"$PYTHON"} "$venv/bin/python" python3 /usr/bin/python3; do
+    if "$python" -c "import $1" 2>/dev/null; then
       echo "$python"
       return
     fi
   done
   return 1
+}
+
+find_test_python() { find_python "h5py, matplotlib, numpy, pytest"; }
+has_outside_readers() { find_python "pytest, pynbody, readgadget, yt" >/dev/null; }
+
+# Puts yt, pynbody and Pylians' reader into .venv. That reader is plain Python, so the minutes
+# that the rest of Pylians takes to compile are saved.
+install_outside_readers() {
+  local pip=(.venv/bin/pip --quiet --disable-pip-version-check)
+  echo "Installing yt, pynbody and Pylians' reader in .venv"
+  python3 -m venv .venv &&
+    "${pip[@]}" install --requirement tests/requirements.txt &&
+    "${pip[@]}" download --no-deps --dest .venv Pylians==0.12 &&
+    tar -xzf .venv/Pylians-0.12.tar.gz --strip-components=2 \
+      -C "$(.venv/bin/python -c 'import site; print(site.getsitepackages()[0])')" \
+      Pylians-0.12/library/{readgadget,readsnap}.py
 }
