@@ -2,11 +2,13 @@
 
 #include "libgadget/physics/fof/fof.h"
 #include "libgadget/physics/gravity/gravity.h"
+#include "libgadget/physics/sph/sph.h"
 
 namespace weft {
 
 std::vector<ModuleEntry> physics_modules() {
   return {
+      sph_module(),
       gravity_module(),
       fof_module(),
   };

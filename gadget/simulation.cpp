@@ -68,7 +68,7 @@ Setup Simulation::setup() {
   const auto read = [this](const std::string& dataset, ParticleType type, View<float> values) {
     return !snapshot_.empty() && read_dataset(*context_, snapshot_, header_, dataset, type, values);
   };
-  return {*context_, *params_, universe_, particles_, read};
+  return {*context_, *params_, universe_, particles_, read, header_.scale_factor};
 }
 
 void Simulation::weigh_particles(const std::string& source) {

@@ -29,6 +29,12 @@ WEFT_HD Real smaller(Real a, Real b) {
   return a < b ? a : b;
 }
 
+// To two units in the last place.
+template <class Real>
+WEFT_HD Real quotient(Real a, Real b) {
+  return a / b;
+}
+
 WEFT_HD float magnitude(float value) { return std::fabs(value); }
 WEFT_HD float signed_to_float(uint32_t bits) {
   return static_cast<float>(static_cast<int32_t>(bits));
@@ -39,6 +45,7 @@ WEFT_HD float largest_lane(float value) { return value; }
 
 #ifdef __CUDA_ARCH__
 WEFT_HD float larger(float a, float b) { return fmaxf(a, b); }
+WEFT_HD float quotient(float a, float b) { return __fdividef(a, b); }
 // Free: it is a flag on the instruction that made the value.
 WEFT_HD float at_most_one(float not_negative) { return __saturatef(not_negative); }
 WEFT_HD float inverse_sqrt(float value) {

@@ -8,6 +8,7 @@ inline constexpr double gravity = 6.672e-8;
 inline constexpr double solar_mass = 1.989e33;
 inline constexpr double megaparsec = 3.085678e24;
 inline constexpr double boltzmann = 1.38066e-16;
+inline constexpr double proton_mass = 1.6726e-24;
 inline constexpr double hubble_100 = 3.2407789e-18;
 inline constexpr double light_speed = 2.99792458e10;
 }  // namespace cgs

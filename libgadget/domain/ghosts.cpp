@@ -7,8 +7,8 @@
 
 namespace weft {
 
-Ghosts::Ghosts(Context& context, const Domain& domain, const ParticleView& particles,
-               double reach) {
+Ghosts::Ghosts(Context& context, const Domain& domain, const ParticleView& particles, double reach)
+    : device_(&context.device) {
   if (context.comm.size() == 1) return;
   Device& device = context.device;
   const Phase phase(device, "ghosts");
@@ -37,6 +37,12 @@ Ghosts::Ghosts(Context& context, const Domain& domain, const ParticleView& parti
 
 void Ghosts::import(const RecordLayout& from, const RecordLayout& to) const {
   if (route_) route_->send(from, exported_rows_.view(), to, IndexList::run(0, size()));
+}
+
+Buffer<float> Ghosts::answer(View<const float> of_ghosts) const {
+  Buffer<float> answers(*device_, exported_rows_.size());
+  if (route_) route_->reversed().send(of_ghosts, answers.view());
+  return answers;
 }
 
 }  // namespace weft

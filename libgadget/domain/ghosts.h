@@ -19,7 +19,13 @@ class Ghosts {
   // Collective. Copies base columns of the ghosts' particles to columns with a row for each ghost.
   void import(const RecordLayout& from, const RecordLayout& to) const;
 
+  // Collective. Returns a value of each ghost to its owner, where it belongs to the particle at the
+  // same place of exported_rows.
+  Buffer<float> answer(View<const float> of_ghosts) const;
+  View<const uint32_t> exported_rows() const { return exported_rows_.view(); }
+
  private:
+  Device* device_;
   Buffer<uint32_t> exported_rows_;
   std::optional<Route> route_;  // none on one rank
 };

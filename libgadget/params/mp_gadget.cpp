@@ -21,7 +21,7 @@ constexpr ParamSpec kNames[] = {
     accepted("TreeRcut", real), accepted("TreeUseBH", integer),
     accepted("SplitGravityTimestepsOn", flag), accepted("Asmth", real),
     accepted("ShortRangeForceWindowType", text), accepted("ForceEqualTimesteps", integer),
-    accepted("CourantFac", real), accepted("HydroCostFactor", real),
+    accepted("HydroCostFactor", real),
     accepted("BytesPerFile", integer), accepted("NumWriters", integer),
     accepted("MinNumWriters", integer), accepted("WritersPerFile", integer),
     accepted("EnableAggregatedIO", integer), accepted("AggregatedIOThreshold", integer),
@@ -42,11 +42,7 @@ constexpr ParamSpec kNames[] = {
     accepted("Vcrit", real),
     accepted("NuPartTime", real),
     // Hydrodynamics
-    accepted("DensityKernelType", text), accepted("MinGasHsmlFractional", real),
-    accepted("MaxGasVel", real), accepted("ArtBulkViscConst", real),
-    accepted("DensityResolutionEta", real), accepted("DensityContrastLimit", real),
-    accepted("MaxNumNgbDeviation", real), accepted("HydroOn", flag), accepted("DensityOn", flag),
-    accepted("DensityIndependentSphOn", flag), accepted("InitGasTemp", real),
+    accepted("MaxGasVel", real), accepted("DensityOn", flag),
     // Cooling
     accepted("CoolingOn", flag), accepted("TreeCoolFile", text), accepted("MetalCoolFile", text),
     accepted("UVRedshiftThreshold", real), accepted("CoolingRates", text),
@@ -140,7 +136,6 @@ void refuse_missing_physics(const Params& params, bool has_gas, bool has_black_h
   refuse_if_on("MetalReturnOn", "metal return");
   refuse_if_on("QSOLightupOn", "helium reionization");
   refuse_if_on("ExcursionSetReionOn", "patchy reionization");
-  if (!is_off("HydroOn")) refuse("HydroOn", "hydrodynamics for the gas particles");
 }
 
 }  // namespace weft

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,11 @@ class Table {
   Column<T> add_column(std::string name = {}) {
     static_assert(sizeof(T) % sizeof(uint32_t) == 0 && std::is_trivially_copyable_v<T>);
     return {add_words(std::move(name), sizeof(T) / sizeof(uint32_t))};
+  }
+  template <class T>
+  std::optional<Column<T>> find_column(std::string_view name) const {
+    const size_t index = std::find(names_.begin(), names_.end(), name) - names_.begin();
+    return index < names_.size() ? std::optional(Column<T>{index}) : std::nullopt;
   }
   // Lasts until the table is resized or reordered.
   template <class T>

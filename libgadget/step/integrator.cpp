@@ -11,8 +11,8 @@ namespace weft {
 
 ParamTable integrator_parameters() {
   static constexpr ParamSpec kTable[] = {
-      {"MaxSizeTimestep", ParamType::real, "0.035", "ln a", "Longest step.",
-       ParamRange::above_up_to(0, 1)},
+      {"MaxSizeTimestep", ParamType::real, "0.035", "ln a",
+       "Longest step; a time if nothing expands.", kPositive},
       {"MinSizeTimestep", ParamType::real, "0", "ln a",
        "Shortest step; a particle that needs less takes this one, and loses accuracy.",
        kNotNegative},
@@ -42,21 +42,28 @@ Integrator::Integrator(const Setup& setup, Modules modules, Timeline timeline)
   if (shortest_step_ > longest_step_) {
     setup.params.refuse("MinSizeTimestep", "must not exceed MaxSizeTimestep");
   }
+  if (!universe_->expands) {
+    timeline_.stop_expansion();
+  } else if (longest_step_ > 1) {
+    setup.params.refuse("MaxSizeTimestep", "must not exceed 1");
+  }
+}
+
+double Integrator::scale_factor() const {
+  if (!universe_->expands) return 1;
+  const bool on_timeline = tick_ == kTicksPerLongStep || long_step_.length == 0;
+  return on_timeline ? timeline_.scale_factor() : std::exp(long_step_.at(tick_));
 }
 
 Step Integrator::step() {
   const auto bins = hierarchy_.active_at(tick_);
-  const bool full = tick_ % kTicksPerLongStep == 0;
-  const double drift =
-      full ? 0 : universe_->background.drift_factor(long_step_.log_a_begin, long_step_.span(tick_));
+  const double drift = universe_->drift_factor(long_step_, 0, tick_ % kTicksPerLongStep);
   return {.domain = domain_,
           .long_step = long_step_,
           .tick = tick_,
-          .scale_factor = tick_ == kTicksPerLongStep || long_step_.length == 0
-                              ? timeline_.scale_factor()
-                              : std::exp(long_step_.log_a(tick_)),
+          .scale_factor = scale_factor(),
           .bins = bins,
-          .particles = particles_->view(bins.front().members),
+          .particles = particles_->view(bins.empty() ? IndexList() : bins.front().members),
           .work = particles_->base()[work_],
           .shift = shift_,
           .strayed = fastest_momentum_ * drift * kQuantaPerBox / universe_->box,
@@ -96,7 +103,9 @@ StepReport Integrator::advance() {
   for (bool is_short = true; is_short;) {
     is_short = drift_to_next_moment();
     ++report.moments;
-    report.particle_steps += hierarchy_.active_at(tick_).front().global_count;
+    if (const auto bins = hierarchy_.active_at(tick_); !bins.empty()) {
+      report.particle_steps += bins.front().global_count;
+    }
     report.deepest_level = std::max(report.deepest_level, hierarchy_.deepest_level());
     if (is_short) take_short_step();
   }
@@ -113,17 +122,21 @@ void Integrator::begin_long_step() {
   open_steps();
 }
 
+uint64_t Integrator::next_module_tick() const {
+  uint64_t next = kTicksPerLongStep;
+  for (const auto& module : modules_) next = std::min(next, module->next_own_tick());
+  return next;
+}
+
 bool Integrator::drift_to_next_moment() {
   const Phase phase(context_->device, "drift and kick");
-  tick_ += ticks_of_level(hierarchy_.deepest_level());
-  const auto bins = hierarchy_.active_at(tick_);
-  Drift drift{particles_->view(bins.front().members), {}};
-  for (const TimeBin& bin : bins) {
+  const uint64_t shortest = ticks_of_level(hierarchy_.deepest_level());
+  tick_ = std::min((tick_ / shortest + 1) * shortest, next_module_tick());
+  Drift drift{step().particles, {}};
+  for (const TimeBin& bin : hierarchy_.active_at(tick_)) {
     const uint64_t ticks = ticks_of_level(bin.level);
-    const double factor =
-        universe_->background.drift_factor(long_step_.log_a(tick_ - ticks), long_step_.span(ticks));
-    drift.quanta_per_momentum[bin.level] =
-        static_cast<float>(factor * kQuantaPerBox / universe_->box);
+    drift.quanta_per_momentum[bin.level] = static_cast<float>(
+        universe_->drift_factor(long_step_, tick_ - ticks, ticks) * kQuantaPerBox / universe_->box);
   }
   context_->device.for_each(drift.particles.active.size(), drift);
   return tick_ < kTicksPerLongStep;
@@ -136,7 +149,8 @@ void Integrator::take_short_step() {
 }
 
 void Integrator::open_steps() {
-  {
+  const bool modules_kicked = next_module_tick() < kTicksPerLongStep;
+  if (!hierarchy_.active_at(tick_).empty()) {
     const Phase phase(context_->device, "time steps");
     hierarchy_.reset_levels(tick_);
     call(&Module::request_levels);
@@ -147,7 +161,8 @@ void Integrator::open_steps() {
   call(&Module::open_steps);
   if (context_->comm.size() > 1) {
     const Phase phase(context_->device, "communication");
-    const ParticleView moving = step().particles;
+    // A module on steps of its own may have kicked any particle.
+    const ParticleView moving = modules_kicked ? particles_->view() : step().particles;
     const double squared =
         context_->device.reduce(moving.active.size(), SumMotion{moving}).fastest_squared;
     fastest_momentum_ = std::max(fastest_momentum_, std::sqrt(context_->comm.max(squared)));
@@ -166,7 +181,7 @@ void Integrator::write_tables(const std::filesystem::path& folder, int number) {
 
 RestartState Integrator::save_state() const {
   RestartState state{{"timeline", timeline_.place()},
-                     {"long_step", {long_step_.log_a_begin, long_step_.length}}};
+                     {"long_step", {long_step_.begin, long_step_.length}}};
   for (const auto& module : modules_) module->save_state(state);
   return state;
 }

@@ -48,7 +48,9 @@ class Integrator {
   uint64_t count_interactions();
 
  private:
+  double scale_factor() const;
   Step step();
+  uint64_t next_module_tick() const;
   void call(void (Module::*hook)(const Step&));
   void open_steps();
   Position draw_shift() const;

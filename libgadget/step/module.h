@@ -8,26 +8,14 @@
 #include <span>
 #include <vector>
 
-#include "libgadget/cosmology/background.h"
 #include "libgadget/domain/domain.h"
 #include "libgadget/io/snapshot_field.h"
 #include "libgadget/params/params.h"
 #include "libgadget/step/hierarchy.h"
 #include "libgadget/step/timeline.h"
+#include "libgadget/step/universe.h"
 
 namespace weft {
-
-// What does not change during a run.
-struct Universe {
-  double box;
-  Units units;
-  Background background;
-  uint64_t initial_dark_matter_count;
-  double total_mass;
-
-  // Between the dark matter particles at the start.
-  double mean_spacing() const { return box / std::cbrt(initial_dark_matter_count); }
-};
 
 // What a module is made from. It adds its columns to the particles then.
 struct Setup {
@@ -39,6 +27,7 @@ struct Setup {
   // those of this type were appended. False if there is no such dataset. Collective.
   std::function<bool(const std::string& dataset, ParticleType, View<float> values)> read_dataset =
       {};
+  double scale_factor = 1;  // of that file
 };
 
 enum class Output { none, snapshot, forces };
@@ -49,7 +38,7 @@ struct Step {
   LongStep long_step;
   uint64_t tick;
   double scale_factor;
-  std::span<const TimeBin> bins;  // the active ones
+  std::span<const TimeBin> bins;  // the active ones; none if only a module's own steps end here
   ParticleView particles;         // the active list is that of the first bin
   View<uint32_t> work;            // modules add each particle's pair interactions
   Position shift;                 // of the box under tree and mesh; particles were sorted with it
@@ -86,6 +75,9 @@ class Module {
   virtual void request_levels(const Step& /*step*/) {}
   // The first half of the steps that begin here, in the new bins.
   virtual void open_steps(const Step& /*step*/) {}
+
+  // For a module whose steps are not the bins': the next tick at which one of them ends.
+  virtual uint64_t next_own_tick() const { return kTicksPerLongStep; }
 
   // For checkpoints, which hold all columns by themselves.
   virtual void save_state(RestartState& /*state*/) const {}

@@ -23,12 +23,14 @@ Timeline::Timeline(double a_start, double a_end, std::vector<double> outputs) : 
   }
 }
 
-double Timeline::interval_length() const { return std::log(stops_[stop_ + 1] / stops_[stop_]); }
+double Timeline::interval_length() const {
+  return expands_ ? std::log(stops_[stop_ + 1] / stops_[stop_]) : stops_[stop_ + 1] - stops_[stop_];
+}
 
 double Timeline::scale_factor() const {
   if (part_ == 0) return stops_[stop_];
-  return stops_[stop_] *
-         std::exp(interval_length() * static_cast<double>(part_) / kPartsPerInterval);
+  const double done = interval_length() * static_cast<double>(part_) / kPartsPerInterval;
+  return expands_ ? stops_[stop_] * std::exp(done) : stops_[stop_] + done;
 }
 
 std::vector<double> Timeline::place() const {
@@ -48,7 +50,8 @@ LongStep Timeline::advance(double longest) {
   const auto allowed =
       static_cast<uint64_t>(std::clamp(longest / part_length, 1.0, static_cast<double>(left)));
   const uint64_t parts = ceil_div(left, ceil_div(left, allowed));
-  const LongStep step{std::log(scale_factor()), part_length * static_cast<double>(parts)};
+  const LongStep step{expands_ ? std::log(scale_factor()) : scale_factor(),
+                      part_length * static_cast<double>(parts)};
   part_ += parts;
   if (part_ == kPartsPerInterval) {
     part_ = 0;

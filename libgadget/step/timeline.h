@@ -12,12 +12,12 @@ inline constexpr uint64_t kTicksPerLongStep = uint64_t{1} << kDeepestLevel;
 
 constexpr uint64_t ticks_of_level(int level) { return kTicksPerLongStep >> level; }
 
-// A stretch of ln a after which all particles are synchronised.
+// A stretch of ln a, or of time if nothing expands, after which all particles are synchronised.
 struct LongStep {
-  double log_a_begin = 0;
+  double begin = 0;
   double length = 0;
 
-  double log_a(uint64_t tick) const { return log_a_begin + span(tick); }
+  double at(uint64_t tick) const { return begin + span(tick); }
   double span(uint64_t ticks) const {
     return length * static_cast<double>(ticks) / kTicksPerLongStep;
   }
@@ -31,6 +31,10 @@ class Timeline {
 
   // Outputs may come in any order, repeat, or lie outside the run. The end is one.
   Timeline(double a_start, double a_end, std::vector<double> outputs);
+
+  // The "scale factors" are then times, and steps are even in them.
+  void stop_expansion() { expands_ = false; }
+  bool expands() const { return expands_; }
 
   double scale_factor() const;
   double final_scale_factor() const { return stops_.back(); }
@@ -51,6 +55,7 @@ class Timeline {
 
   std::vector<double> stops_;
   std::vector<double> dropped_;
+  bool expands_ = true;
   bool output_at_start_ = false;
   size_t stop_ = 0;
   uint64_t part_ = 0;

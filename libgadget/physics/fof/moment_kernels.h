@@ -8,10 +8,6 @@
 // Lengths are in quanta.
 namespace weft::fof {
 
-WEFT_HD Vec3d cross(const Vec3d& a, const Vec3d& b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 // Takes each coordinate as an angle. Their mean direction lies amid the members, even of a group
 // that is longer than half the box.
 struct SumDirections {

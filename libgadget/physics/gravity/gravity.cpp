@@ -36,6 +36,7 @@ class Gravity final : public Module {
         force_size_(setup.particles.base().add_column<float>("force_size")) {}
 
   void compute_forces(const Step& step) override {
+    if (step.bins.empty()) return;
     release_forces();
     if (step.is_full()) mesh_ = long_range_.solve(step);
     short_range_.emplace(*context_, settings_, step);
@@ -50,6 +51,7 @@ class Gravity final : public Module {
   }
 
   void close_steps(const Step& step) override {
+    if (step.bins.empty()) return;
     kick(step, [&](uint64_t half) { return step.tick - half; });
   }
 
@@ -60,7 +62,7 @@ class Gravity final : public Module {
 
   void write_tables(const Step& step, const std::filesystem::path& folder,
                     int /*number*/) override {
-    if (!context_->comm.is_root()) return;
+    if (!context_->comm.is_root() || !universe_->expands) return;
     const double a = step.scale_factor;
     write_spectrum(folder, mesh_.spectrum, a, universe_->background.growth(a));
   }
@@ -72,19 +74,20 @@ class Gravity final : public Module {
     const double rms_momentum = std::sqrt(context_->comm.sum(squares) /
                                           static_cast<double>(step.bins.front().global_count));
     const double a = step.scale_factor;
-    return settings_.rms_displacement * std::min(settings_.cell(), settings_.spacing) * a * a *
-           universe_->background.hubble(a) / rms_momentum;
+    return settings_.rms_displacement * std::min(settings_.cell(), settings_.spacing) * a * a /
+           (universe_->time_per_step(a) * rms_momentum);
   }
 
   void request_levels(const Step& step) override {
     const double a = step.scale_factor;
-    const double duration = step.long_step.length / universe_->background.hubble(a);
+    const double duration = step.long_step.length * universe_->time_per_step(a);
     const double factor = duration * duration /
                           (2 * settings_.step_accuracy * settings_.plummer_softening * a * a * a);
     for_each_point(RequestLevels{forces(), static_cast<float>(factor), step.particles.tag});
   }
 
   void open_steps(const Step& step) override {
+    if (step.bins.empty()) return;
     if (step.bins.size() > 1) short_range_->import_levels(step);
     kick(step, [&](uint64_t /*half*/) { return step.tick; });
     release_forces();
@@ -104,6 +107,10 @@ class Gravity final : public Module {
   void record_forces() {
     const Phase phase(context_->device, "drift and kick");
     for_each_point(RecordForces{forces(), force_size(), whole_force_.view()});
+    Table& gas = particles_->slots(ParticleType::gas);
+    if (const auto column = gas.find_column<KickRates>(KickRates::kColumn)) {
+      for_each_point(RecordKickRates{forces(), particles_->view(), gas[*column]});
+    }
   }
 
   void release_forces() {
@@ -118,9 +125,8 @@ class Gravity final : public Module {
   void kick(const Step& step, FirstTick first_tick_of_half) {
     const Phase phase(context_->device, "drift and kick");
     const auto half_step = [&](int level) {
-      return universe_->background.kick_factor(
-          step.long_step.log_a(first_tick_of_half(ticks_of_level(level) / 2)),
-          step.long_step.span(ticks_of_level(level)) / 2);
+      const uint64_t ticks = ticks_of_level(level);
+      return universe_->kick_factor(step.long_step, first_tick_of_half(ticks / 2), ticks / 2);
     };
     std::vector<double> factors;
     for (const TimeBin& bin : step.bins) factors.push_back(half_step(bin.level));
@@ -149,7 +155,7 @@ class Gravity final : public Module {
 
 ModuleEntry gravity_module() {
   return {gravity_parameters(), [](const Setup& setup) -> std::unique_ptr<Module> {
-            return std::make_unique<Gravity>(setup);
+            return setup.params.flag("GravityOn") ? std::make_unique<Gravity>(setup) : nullptr;
           }};
 }
 

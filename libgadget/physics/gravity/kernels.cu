@@ -13,6 +13,7 @@ WEFT_WALK(ScreenedGravity<true>);
 WEFT_FOR_EACH(ListPointLevels);
 WEFT_FOR_EACH(Kick);
 WEFT_FOR_EACH(RecordForces);
+WEFT_FOR_EACH(RecordKickRates);
 WEFT_FOR_EACH(RequestLevels);
 WEFT_FOR_EACH(SumBarePairs<float>);
 

@@ -45,6 +45,7 @@ int automatic_mesh_size(uint64_t count) {
 
 ParamTable gravity_parameters() {
   static constexpr ParamSpec kTable[] = {
+      {"GravityOn", ParamType::flag, "1", "", "Particles attract each other."},
       {"GravitySoftening", ParamType::real, "0.03333333333333333", "mean spacings",
        "Comoving Plummer-equivalent softening of all particles.", ParamRange::between(1e-6, 100)},
       {"Nmesh", ParamType::integer, kAutomatic, "cells",

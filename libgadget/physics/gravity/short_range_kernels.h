@@ -6,6 +6,7 @@
 #include "libgadget/particles/particle_view.h"
 #include "libgadget/physics/gravity/force_law.h"
 #include "libgadget/step/kernels.h"
+#include "libgadget/step/prediction.h"
 #include "libgadget/tree/group_box.h"
 
 namespace weft {
@@ -135,6 +136,18 @@ struct RecordForces {
     const uint32_t row = forces.points.origin[point];
     size[row] = norm(forces.whole(point));
     if (!whole.empty()) whole[row] = forces.whole(point);
+  }
+};
+
+struct RecordKickRates {
+  ForceView forces;
+  ParticleView particles;
+  View<KickRates> of_gas;
+
+  WEFT_HD void operator()(size_t point) const {
+    const uint32_t row = forces.points.origin[point];
+    if (!forces.points.is_target(point) || particles.tag[row].type != ParticleType::gas) return;
+    particles.in_slot(of_gas, row) = {forces.long_range[row], forces.short_range[point]};
   }
 };
 

@@ -1,0 +1,189 @@
+#pragma once
+
+#include "libgadget/core/atomic.h"
+#include "libgadget/physics/sph/gas.h"
+#include "libgadget/physics/sph/scheme.h"
+#include "libgadget/tree/points.h"
+
+namespace weft {
+
+struct alignas(16) DensitySource {
+  Position position;  // shifted, as the tree's points are
+  float mass;
+  Vec3f velocity;
+  float entropy;
+};
+
+struct PredictDensitySources {
+  GasView gas;
+  Position shift;
+  View<DensitySource> sources;
+
+  WEFT_HD void operator()(size_t slot) const {
+    sources[slot] = {gas.prediction.position(gas.particles, gas.row[slot]) + shift, gas.mass(slot),
+                     gas.velocity_now(slot), gas.entropy_now(slot)};
+  }
+};
+
+struct ListSourcePlaces {
+  View<const DensitySource> sources;
+  Position shift;  // taken off
+  View<Position> position;
+  View<float> mass;
+
+  WEFT_HD void operator()(size_t i) const {
+    position[i] = sources[i].position - shift;
+    mass[i] = sources[i].mass;
+  }
+};
+
+struct FlagActivePoints {
+  GasView gas;
+  PointsView points;
+  View<uint8_t> flags;
+
+  WEFT_HD void operator()(size_t point) const {
+    const uint32_t origin = points.origin[point];
+    flags[point] = origin < gas.size() && gas.is_active(origin) ? 1 : 0;
+  }
+};
+
+struct LargestRadius {
+  using Value = float;
+  GasView gas;
+
+  WEFT_HD Value operator()(size_t slot) const {
+    return larger(gas.smoothing[slot].radius, gas.smoothing[slot].better_radius) *
+           gas.stretch(slot);
+  }
+  static WEFT_HD Value combine(Value a, Value b) { return larger(a, b); }
+};
+
+// Finds the radius that holds the wanted weighted number of neighbours, by Newton's method within a
+// bracket, and the density and flow there. A Neighbourhood of tree/neighbours.h.
+struct DensitySearch {
+  static constexpr bool kSymmetric = false;
+  // Of the counts of searches that ended without the wanted number.
+  enum Miss { too_few, too_many };
+
+  template <class Real>
+  struct Target {
+    Real radius, inverse_radius;
+    Vec3<Real> velocity;
+    Real lower, upper;  // of the bracket
+    // Sums of w, and of q dw/dq, with three weights.
+    Real count, count_slope, mass, mass_slope, entropy, entropy_slope;
+    Real divergence;
+    Vec3<Real> curl;
+  };
+
+  float box;
+  View<const DensitySource> sources;
+  GasView gas;
+  SphScheme scheme;
+  float largest_radius;
+  View<uint32_t> misses;
+  View<uint32_t> work;
+
+  WEFT_HD Target<float> start(uint32_t slot, float radius, float lower, float upper) const {
+    Target<float> target{};
+    target.radius = smaller(larger(radius, scheme.least_radius), largest_radius);
+    target.inverse_radius = 1 / target.radius;
+    target.velocity = sources[slot].velocity;
+    target.lower = lower;
+    target.upper = upper;
+    return target;
+  }
+  WEFT_HD Target<float> begin(uint32_t slot) const {
+    return start(slot, gas.smoothing[slot].better_radius * gas.stretch(slot), 0, INFINITY);
+  }
+
+  template <class Real>
+  WEFT_HD void add(Target<Real>& target, const Vec3<Real>& offset,
+                   const DensitySource& source) const {
+    const auto [r, inverse_r] = distance_of(offset);
+    const Real q = r * target.inverse_radius;
+    const auto [value, slope] = scheme.kernel(q);
+    const Real q_slope = q * slope;
+    const float weight = source.mass * source.entropy;
+    target.count += value;
+    target.count_slope += q_slope;
+    target.mass += value * source.mass;
+    target.mass_slope += q_slope * source.mass;
+    target.entropy += value * weight;
+    target.entropy_slope += q_slope * weight;
+    const Vec3<Real> flow = relative(source.velocity, target.velocity);
+    const Vec3<Real> gradient = offset * (slope * inverse_r * -source.mass);
+    target.divergence += dot(flow, gradient);
+    target.curl += cross(flow, gradient);
+  }
+
+  WEFT_HD bool finish(uint32_t slot, Target<float>& target, uint32_t source_count) const {
+    add_work(work[gas.row[slot]], source_count);
+    const float wanted_share = scheme.wanted_count / target.count;
+    const bool needs_more = wanted_share > 1;
+    // The count goes as the radius to this power, which is 3 in uniform gas.
+    const float power = larger(-target.count_slope / target.count, 1e-3F);
+    const float newton =
+        target.radius * smaller(larger(std::pow(wanted_share, 1 / power), 0.5F), 2.0F);
+    const float lower = needs_more ? target.radius : target.lower;
+    const float upper = needs_more ? target.upper : target.radius;
+
+    const bool hit = magnitude(target.count - scheme.wanted_count) <= scheme.count_tolerance ||
+                     upper - lower <= 1e-6F * lower;
+    const bool at_limit =
+        needs_more ? target.radius >= largest_radius : target.radius <= scheme.least_radius;
+    if (hit || at_limit) {
+      if (!hit) atomic_add(misses[needs_more ? too_few : too_many], 1U);
+      store(slot, target, hit ? newton : target.radius, hit);
+      return true;
+    }
+    // The bracket shrinks by a fifth at least, so the search ends.
+    const float margin = upper < INFINITY && lower > 0 ? 0.2F * (upper - lower) : 0;
+    const bool inside = newton > lower + margin && newton < upper - margin;
+    target = start(slot, inside || margin == 0 ? newton : std::sqrt(lower * upper), lower, upper);
+    return false;
+  }
+
+  WEFT_HD void store(uint32_t slot, const Target<float>& target, float better_radius,
+                     bool radius_is_free) const {
+    const float h = target.radius;
+    const float entropy = sources[slot].entropy;
+    const float smoothed = scheme.pressure_entropy ? target.entropy / target.mass : entropy;
+    Smoothing found{.radius = h,
+                    .better_radius = better_radius,
+                    .density = scheme.kernel.norm * target.mass / (h * h * h),
+                    .own_share = smaller(smoothed / entropy, 1.0F),
+                    .from_others = larger(smoothed - entropy, 0.0F),
+                    .radius_term = 0,
+                    .divergence = target.divergence / (h * target.mass),
+                    .viscosity = 0};
+    if (radius_is_free && target.count_slope < 0) {
+      const float change = scheme.pressure_entropy ? 3 * target.entropy + target.entropy_slope
+                                                   : 3 * target.mass + target.mass_slope;
+      found.radius_term =
+          change / target.count_slope * smaller(scheme.contrast_limit * entropy / smoothed, 1.0F);
+    }
+    const float crossing_rate =
+        std::sqrt(kGamma * (kGamma - 1) * specific_energy(entropy, found)) / h;
+    const float compression = magnitude(found.divergence);
+    const float balsara =
+        compression / (compression + norm(target.curl) / (h * target.mass) + 1e-4F * crossing_rate);
+    found.viscosity = balsara * evolve_viscosity(slot, found.divergence, crossing_rate);
+    gas.smoothing[slot] = found;
+    gas.clock[slot].evaluated = gas.now;
+  }
+
+  // Morris and Monaghan (1997) with the source of Rosswog et al. (2000), as an implicit step.
+  WEFT_HD float evolve_viscosity(uint32_t slot, float divergence, float crossing_rate) const {
+    if (scheme.least_viscosity == scheme.viscosity) return scheme.viscosity;
+    const float tau = gas.tau(gas.clock[slot].evaluated, gas.now);
+    const float rise = larger(-divergence, 0.0F) * tau;
+    const float decay = 0.25F * crossing_rate * tau;
+    float& alpha = gas.viscosity[slot];
+    alpha = (alpha + rise * scheme.viscosity + decay * scheme.least_viscosity) / (1 + rise + decay);
+    return alpha;
+  }
+};
+
+}  // namespace weft

@@ -1,0 +1,225 @@
+#pragma once
+
+#include "libgadget/core/atomic.h"
+#include "libgadget/physics/sph/gas.h"
+#include "libgadget/physics/sph/scheme.h"
+
+// Both schemes are Hopkins's (2013, MNRAS 428, 2840) equation 12, for a weight that is the mass, or
+// the mass times the entropy, and with radii that follow the number density.
+namespace weft {
+
+struct alignas(16) ForceSource {
+  Position position;  // shifted, as the tree's points are
+  float radius;
+  Vec3f velocity;
+  float mass;
+  float weight;
+  float pressure_term;  // the weight times the pressure, over the weights' density squared
+  float radius_term;
+  float density;
+  float sound_speed;
+  float viscosity;
+  float steps_per_tau;  // negative if its step ends now
+  uint32_t origin;
+};
+
+struct PredictForceSources {
+  GasView gas;
+  Position shift;
+  bool pressure_entropy;
+  float largest_radius;
+  View<ForceSource> sources;
+
+  WEFT_HD void operator()(size_t slot) const {
+    const Smoothing smoothing = gas.smoothing[slot];
+    const float stretch = gas.stretch(slot);
+    const float entropy = gas.entropy_now(slot);
+    const float mass = gas.mass(slot);
+    const float density = smoothing.density / (stretch * stretch * stretch);
+    const float root_pressure = density * smoothing.smoothed_entropy(entropy);
+    const float pressure_per_density = entropy * std::pow(root_pressure, kGamma - 1);
+    const float steps_per_tau = gas.clock[slot].steps_per_tau;
+    sources[slot] = {
+        .position = gas.prediction.position(gas.particles, gas.row[slot]) + shift,
+        .radius = smaller(smoothing.radius * stretch, largest_radius),
+        .velocity = gas.velocity_now(slot),
+        .mass = mass,
+        .weight = pressure_entropy ? mass * entropy : mass,
+        .pressure_term = mass * pressure_per_density / (pressure_entropy ? root_pressure : density),
+        .radius_term = smoothing.radius_term,
+        .density = density,
+        .sound_speed = std::sqrt(kGamma * pressure_per_density),
+        .viscosity = smoothing.viscosity,
+        .steps_per_tau = gas.is_active(slot) ? -steps_per_tau : steps_per_tau,
+        .origin = static_cast<uint32_t>(slot)};
+  }
+};
+
+struct NumberGhosts {
+  View<ForceSource> sources;
+  uint32_t first;
+
+  WEFT_HD void operator()(size_t ghost) const { sources[first + ghost].origin = first + ghost; }
+};
+
+struct ListRadii {
+  View<const ForceSource> sources;
+  View<const uint32_t> origin;
+  View<float> radii;
+
+  WEFT_HD void operator()(size_t point) const { radii[point] = sources[origin[point]].radius; }
+};
+
+// Pressure, viscosity, conduction and the limits on the step. A Neighbourhood of tree/neighbours.h.
+struct ForceSearch {
+  static constexpr bool kSymmetric = true;
+  // The limiter (Saitoh and Makino 2009, ApJ 697, L99) keeps neighbours' steps within this factor.
+  static constexpr float kStepRatio = 4;
+
+  template <class Real>
+  struct Target {
+    Real radius, inverse_radius, slope_scale;
+    Vec3<Real> velocity;
+    Real mass, weight, pressure_term, radius_term, density, sound_speed, viscosity, steps_per_tau;
+    Vec3<Real> force;
+    Real power;             // of heating, in the whole particle
+    Real others_stiffness;  // how the neighbours' energy follows this one's weight
+    Real signal_speed, most_steps_per_tau;
+  };
+
+  float box;
+  View<const ForceSource> sources;
+  GasView gas;
+  SphScheme scheme;
+  float hubble_rate;  // a^2 H
+  View<float>
+      wake_rates;  // by origin: the steps per tau that an inactive particle is asked to take
+  View<uint32_t> work;
+
+  WEFT_HD Target<float> begin(uint32_t slot) const {
+    const ForceSource own = sources[slot];
+    const float inverse = 1 / own.radius;
+    return {own.radius,
+            inverse,
+            scheme.kernel.norm * inverse * inverse * inverse * inverse,
+            own.velocity,
+            own.mass,
+            own.weight,
+            own.pressure_term,
+            own.radius_term,
+            own.density,
+            own.sound_speed,
+            own.viscosity,
+            magnitude(own.steps_per_tau),
+            {},
+            0,
+            0,
+            0,
+            0};
+  }
+
+  template <class Real>
+  WEFT_HD void add(Target<Real>& target, const Vec3<Real>& offset,
+                   const ForceSource& source) const {
+    const auto [r, inverse_r] = distance_of(offset);
+    const float source_inverse = quotient(1.0F, source.radius);
+    const float source_scale =
+        scheme.kernel.norm * source_inverse * source_inverse * source_inverse;
+    const auto theirs = scheme.kernel(r * source_inverse);
+    const Real own_slope = scheme.kernel(r * target.inverse_radius).slope * target.slope_scale;
+    const Real their_slope = theirs.slope * (source_scale * source_inverse);
+    target.others_stiffness += theirs.value * (source_scale * source.pressure_term);
+
+    // Monaghan's (1997) viscosity, on pairs that approach in physical space.
+    const Real parting =
+        dot(relative(source.velocity, target.velocity), offset) * inverse_r + hubble_rate * r;
+    const Real closing = larger(-parting, Real{});
+    const Real signal_speed = target.sound_speed + source.sound_speed + 3 * closing;
+    const Real mean_density = 0.5F * (target.density + source.density);
+    const Real coupling =
+        quotient((own_slope + their_slope) * target.mass * (0.5F * source.mass), mean_density);
+    const Real viscous =
+        0.25F * (target.viscosity + source.viscosity) * signal_speed * closing * coupling;
+
+    const Real push = target.pressure_term * (source.weight - target.radius_term) * own_slope +
+                      source.pressure_term * (target.weight - source.radius_term) * their_slope +
+                      viscous;
+    target.force += offset * (push * inverse_r);
+    target.power -= 0.5F * viscous * closing;
+    if (scheme.conduction > 0)
+      target.power += coupling * conducted(target, source, parting, mean_density);
+
+    const auto in_range = r < larger(target.radius, splat<Real>(source.radius));
+    const Real signal = in_range ? signal_speed : Real{};
+    target.signal_speed = larger(target.signal_speed, signal);
+    if (scheme.limits_steps) limit_steps(target, source, in_range, signal * source_inverse);
+  }
+
+  // Price (2008, J. Comput. Phys. 227, 10040).
+  template <class Real>
+  WEFT_HD Real conducted(const Target<Real>& target, const ForceSource& source, Real parting,
+                         Real mean_density) const {
+    const Real own = target.sound_speed * target.sound_speed / kGamma;
+    const float theirs = source.sound_speed * source.sound_speed / kGamma;
+    const Real jump =
+        quotient(magnitude(own * target.density - theirs * source.density), mean_density);
+    const Real speed =
+        scheme.conducts_by_flow ? magnitude(parting) : jump * inverse_sqrt(jump + 1e-30F);
+    return scheme.conduction / (kGamma - 1) * speed * (own - theirs);
+  }
+
+  // An inactive source is woken if its step is far longer than the target's, or than the pair's own
+  // Courant step.
+  template <class Real, class Mask>
+  WEFT_HD void limit_steps(Target<Real>& target, const ForceSource& source, Mask in_range,
+                           Real crossing_rate) const {
+    target.most_steps_per_tau =
+        larger(target.most_steps_per_tau,
+               in_range ? splat<Real>(magnitude(source.steps_per_tau)) : Real{});
+    if (!(source.steps_per_tau > 0)) return;
+    const Real courant = crossing_rate * scheme.steps_per_crossing;
+    const Real ratio = in_range ? target.steps_per_tau * (0.99F / kStepRatio) : Real{};
+    if (!any_lane(larger(0.5F * courant, ratio) > source.steps_per_tau)) return;
+    // Only the lanes that ask count, so that the result does not depend on who shares a pack.
+    const Real asked =
+        larger(0.5F * courant, ratio) > source.steps_per_tau ? larger(courant, ratio) : Real{};
+    atomic_raise(wake_rates[source.origin], largest_lane(asked));
+  }
+
+  WEFT_HD bool finish(uint32_t slot, const Target<float>& target, uint32_t source_count) const {
+    add_work(work[gas.row[slot]], source_count);
+    const Smoothing smoothing = gas.smoothing[slot];
+    const float entropy = gas.entropy_now(slot);
+    // The change of the whole thermal energy with this particle's entropy, over its mass. Dividing
+    // the heat by that conserves energy even where pressure-entropy SPH shares it with neighbours.
+    const float own_stiffness = specific_energy(entropy, smoothing) / entropy;
+    const float stiffness =
+        scheme.pressure_entropy ? own_stiffness + target.others_stiffness : kGamma * own_stiffness;
+    const float floor = smoothing.from_others;
+    const Vec3f acceleration = target.force * (1 / target.mass);
+
+    const float courant = target.signal_speed / target.radius * scheme.steps_per_crossing;
+    const float compression = magnitude(smoothing.divergence) / 3;
+    const float pushed = std::sqrt(norm(acceleration) / target.radius);
+    const float needed =
+        larger(larger(courant, 2 * scheme.steps_per_crossing * larger(compression, pushed)),
+               target.most_steps_per_tau * (0.99F / kStepRatio));
+    const float heating =
+        target.power / (target.mass * stiffness) * kGamma * std::pow(entropy + floor, kGamma - 1);
+    // A sum, so that a NaN anywhere shows in the step.
+    gas.rates[slot] = {acceleration, floor, heating, needed + 0 * (heating + pushed)};
+    return true;
+  }
+};
+
+struct RaiseWakeRates {
+  View<const uint32_t> slots;
+  View<const float> asked;
+  View<float> wake_rates;
+
+  WEFT_HD void operator()(size_t i) const {
+    if (asked[i] > 0) atomic_raise(wake_rates[slots[i]], asked[i]);
+  }
+};
+
+}  // namespace weft

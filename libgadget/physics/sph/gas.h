@@ -1,0 +1,120 @@
+#pragma once
+
+#include <cmath>
+
+#include "libgadget/core/lanes.h"
+#include "libgadget/step/prediction.h"
+
+// With an adiabatic index of 5/3, comoving gas obeys the equations of gas at rest in the time tau,
+// d tau = dt / a^2, with the momentum as its velocity and a^2 u as its energy. All here is in those
+// terms. Only viscosity has to add the Hubble flow.
+namespace weft {
+
+inline constexpr float kGamma = 5.0F / 3;
+
+// Gas keeps its own steps, in ticks of 32 bits.
+inline constexpr int kDeepestGasLevel = 30;
+inline constexpr uint32_t kGasTicksPerLongStep = 2U << kDeepestGasLevel;
+inline constexpr int kGasTickShift = kDeepestLevel - kDeepestGasLevel - 1;
+
+struct GasClock {
+  uint32_t evaluated;  // when its density was found
+  uint32_t kicked_to;  // the time of its entropy, and of the pressure's part of its momentum
+  uint32_t end;
+  float steps_per_tau;
+};
+
+// What the density search finds.
+struct Smoothing {
+  float radius;
+  float better_radius;  // one more Newton step, where the next search starts
+  float density;
+  // The pressure to the power 1 / gamma, over the density, is own_share entropy + from_others.
+  float own_share;
+  float from_others;
+  float radius_term;  // of the gradient of h (Hopkins 2013, MNRAS 428, 2840)
+  float divergence;
+  float viscosity;  // with the Balsara switch
+
+  WEFT_HD float smoothed_entropy(float entropy) const { return own_share * entropy + from_others; }
+};
+
+// What the force search finds.
+struct GasRates {
+  Vec3f acceleration;
+  // (entropy + floor)^gamma grows at the rate `heating`. With the neighbours' part as the floor,
+  // this stays right when cold gas is shocked or lies beside hot gas.
+  float floor;
+  float heating;
+  float needed_steps_per_tau;
+
+  // Positive, whichever way time runs.
+  WEFT_HD float heated(float entropy, float tau) const {
+    if (heating == 0 || tau == 0) return entropy;
+    const float level = entropy + floor;
+    const float gain = larger(heating * tau / std::pow(level, kGamma), -0.9F);
+    constexpr float kPower = 1 / kGamma;
+    // The series keeps small gains from being rounded away.
+    const float growth =
+        magnitude(gain) < 0.02F
+            ? kPower * gain * (1 + (kPower - 1) / 2 * gain * (1 + (kPower - 2) / 3 * gain))
+            : std::pow(1 + gain, kPower) - 1;
+    return larger(entropy + level * growth, entropy / 4);
+  }
+};
+
+// Tau between any two ticks of a long step, from a cubic through four values of its rate.
+struct TauIntegral {
+  float rate[4];  // by power of the share of the long step, counted from its middle
+
+  WEFT_HD float operator()(uint32_t from, uint32_t to) const {
+    constexpr float kTick = 1.0F / kGasTicksPerLongStep;
+    const float length =
+        (to >= from ? static_cast<float>(to - from) : -static_cast<float>(from - to)) * kTick;
+    const float x = static_cast<float>(from) * kTick + length / 2 - 0.5F;
+    return length * (rate[0] + x * (rate[1] + x * (rate[2] + x * rate[3])) +
+                     length * length * (rate[2] / 12 + x * rate[3] / 4));
+  }
+};
+
+// The gas slots at one moment.
+struct GasView {
+  ParticleView particles;
+  View<const uint32_t> row;
+  View<float> entropy;  // the entropic function A to the power 1 / gamma
+  View<float> viscosity;
+  View<Smoothing> smoothing;
+  View<GasRates> rates;
+  View<GasClock> clock;
+  View<const KickRates> gravity;
+
+  Prediction prediction;
+  TauIntegral tau;
+  uint32_t now;
+  bool all_active;
+
+  WEFT_HD size_t size() const { return row.size(); }
+  WEFT_HD bool is_active(uint32_t slot) const { return all_active || clock[slot].end == now; }
+  WEFT_HD float mass(uint32_t slot) const { return particles.mass[row[slot]]; }
+
+  WEFT_HD float entropy_now(uint32_t slot) const {
+    return rates[slot].heated(entropy[slot], tau(clock[slot].kicked_to, now));
+  }
+  WEFT_HD Vec3f velocity_now(uint32_t slot) const {
+    return prediction.momentum(particles, row[slot], gravity[slot]) +
+           rates[slot].acceleration * tau(clock[slot].kicked_to, now);
+  }
+  // By how much lengths have grown since the density was found: a bounded form of the exponential.
+  WEFT_HD float stretch(uint32_t slot) const {
+    const float strain = smoothing[slot].divergence * tau(clock[slot].evaluated, now) / 6;
+    const float half = smaller(larger(strain, -0.2F), 0.2F);
+    return (1 + half) / (1 - half);
+  }
+};
+
+WEFT_HD float specific_energy(float entropy, const Smoothing& smoothing) {
+  return entropy * std::pow(smoothing.density * smoothing.smoothed_entropy(entropy), kGamma - 1) /
+         (kGamma - 1);
+}
+
+}  // namespace weft

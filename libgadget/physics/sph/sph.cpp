@@ -1,0 +1,189 @@
+#include "libgadget/physics/sph/sph.h"
+
+#include <algorithm>
+
+#include "libgadget/core/error.h"
+#include "libgadget/physics/sph/edge_kernels.h"
+#include "libgadget/physics/sph/gas_columns.h"
+#include "libgadget/physics/sph/gas_search.h"
+#include "libgadget/physics/sph/settings.h"
+#include "libgadget/physics/sph/step_kernels.h"
+
+namespace weft {
+namespace {
+
+class Sph final : public Module {
+ public:
+  Sph(const Setup& setup, uint64_t gas_count)
+      : context_(&setup.context),
+        universe_(&setup.universe),
+        scheme_(read_sph_scheme(setup)),
+        has_forces_(setup.params.flag("HydroOn")),
+        shortest_step_(setup.params.real("MinSizeTimestep")),
+        columns_(setup.particles, setup.universe) {
+    read_initial_gas(setup, gas_count);
+  }
+
+  void compute_forces(const Step& step) override {
+    if (!is_due(step)) return;
+    if (step.is_full()) columns_.find_rows();
+    const GasView gas = columns_.view(step.long_step, step.tick, step.tick > 0);
+    if (!std::exchange(has_entropies_, true)) fit_entropies(step, gas);
+    std::optional<GasSearch> search;
+    find_densities(search, step, gas);
+    if (has_forces_) wake_rates_ = search->find_forces();
+  }
+
+  void close_steps(const Step& step) override {
+    if (!is_due(step)) return;
+    const Phase phase(context_->device, "drift and kick");
+    const GasView gas = columns_.view(step.long_step, step.tick, false);
+    context_->device.for_each(gas.size(), CloseGasSteps{gas});
+  }
+
+  void add_snapshot_fields(const Step& step, std::vector<SnapshotField>& fields) override {
+    const GasView gas = columns_.view(step.long_step, step.tick, false);
+    fields_ = Buffer<float>(context_->device, 4 * gas.size());
+    const auto field = [&](size_t index, const char* name, Dimension dimension) {
+      const View<float> values = fields_.view().subview(index * gas.size(), gas.size());
+      fields.push_back(
+          float_field(name, dimension, values, TypeSet().set(static_cast<int>(ParticleType::gas))));
+      fields.back().by_slot = true;
+      return values;
+    };
+    context_->device.for_each(
+        gas.size(), ListGasFields{gas, static_cast<float>(step.scale_factor * step.scale_factor),
+                                  static_cast<float>(
+                                      energy_at_temperature(kIonisedAboveKelvin, universe_->units)),
+                                  field(0, "InternalEnergy", {.velocity = 2}),
+                                  field(1, "Density", {.a = -3, .h = 2, .length = -3, .mass = 1}),
+                                  field(2, "SmoothingLength", {.a = 1, .h = -1, .length = 1}),
+                                  field(3, "ElectronAbundance", {})});
+    const Counts misses = sum_misses();
+    if (total(misses) == 0) return;
+    context_->log(
+        "{} gas particles have too few neighbours within a quarter of the box, and {} too many "
+        "within the least radius",
+        misses[DensitySearch::too_few], misses[DensitySearch::too_many]);
+  }
+
+  void open_steps(const Step& step) override {
+    if (!is_due(step)) return;
+    const Phase phase(context_->device, "drift and kick");
+    const GasView gas = columns_.view(step.long_step, step.tick, false);
+    const int limit = shortest_step_ > 0
+                          ? std::max(std::ilogb(step.long_step.length / shortest_step_), 0)
+                          : kDeepestLevel;
+    const auto opened = context_->device.reduce(
+        gas.size(), OpenGasSteps{gas, wake_rates_.view(), gas.tau(0, kGasTicksPerLongStep), limit});
+    // No step ends at 0, so that stands for a failure.
+    next_tick_ = context_->comm.min<uint64_t>(opened.failed ? 0 : opened.next_end) << kGasTickShift;
+    if (next_tick_ == 0) {
+      throw std::runtime_error(
+          fmt::format("gas particle {} has a force that is not finite, or too large for any step",
+                      context_->comm.max(opened.failed_id)));
+    }
+    wake_rates_ = {};
+    fields_ = {};
+  }
+
+  uint64_t next_own_tick() const override { return next_tick_; }
+  void restore_state(const RestartState& /*state*/) override { has_entropies_ = true; }
+
+ private:
+  bool is_due(const Step& step) const { return step.is_full() || step.tick == next_tick_; }
+
+  Counts sum_misses() const {
+    const auto own = context_->device.download(misses_.view());
+    return context_->comm.sum(Counts(own.begin(), own.end()));
+  }
+
+  // On several ranks a radius can grow only as far as ghosts were brought, so the search is
+  // repeated with more of them until none is held back.
+  void find_densities(std::optional<GasSearch>& search, const Step& step, const GasView& gas) {
+    const double most = universe_->box / 4;
+    double reach = most;
+    if (context_->comm.size() > 1) {
+      reach = 1.15 *
+              context_->comm.max<double>(context_->device.reduce(gas.size(), LargestRadius{gas}));
+      reach = std::max<double>(reach, scheme_.least_radius);
+    }
+    for (;; reach *= 1.5) {
+      search.emplace(*context_, *universe_, scheme_, step, gas, std::min(reach, most));
+      misses_ = search->find_densities();
+      if (reach >= most || sum_misses()[DensitySearch::too_few] == 0) return;
+    }
+  }
+
+  // In pressure-entropy SPH a particle's energy depends on its neighbours' entropies too.
+  void fit_entropies(const Step& step, const GasView& gas) {
+    constexpr int kMaxRounds = 40;
+    constexpr double kCloseEnough = 2e-6;
+    Device& device = context_->device;
+    Buffer<float> energy(device, gas.size());
+    device.copy(energy.view(), gas.entropy);
+    std::optional<GasSearch> search;
+    find_densities(search, step, gas);
+    for (int round = 0; round < kMaxRounds; ++round) {
+      const double change = device.reduce(gas.size(), FitEntropy{gas, energy.view(), round == 0});
+      if (context_->comm.max(change) < kCloseEnough) return;
+      find_densities(search, step, gas);
+    }
+  }
+
+  void read_initial_gas(const Setup& setup, uint64_t gas_count) {
+    Device& device = context_->device;
+    columns_.find_rows();
+    const GasView gas = columns_.view({}, 0, false);
+    Buffer<float> radius(device, gas.size());
+    device.zero(radius.view());
+    if (setup.read_dataset) {
+      setup.read_dataset("InternalEnergy", ParticleType::gas, gas.entropy);
+      setup.read_dataset("SmoothingLength", ParticleType::gas, radius.view());
+    }
+    const double a = setup.scale_factor;
+    const double kelvin = setup.params.given("InitGasTemp")
+                              ? setup.params.real("InitGasTemp")
+                              : universe_->background.cosmology().cmb_temperature / a;
+    // Searches that are too narrow cost little, and in dense gas wide ones cost a lot.
+    const double first_radius = scheme_.kernel.support * universe_->box / std::cbrt(gas_count) / 8;
+    const uint64_t unusable = context_->comm.max(device.reduce(
+        gas.size(),
+        TakeInitialGas{gas, radius.view(), static_cast<float>(a * a),
+                       static_cast<float>(a * a * energy_at_temperature(kelvin, universe_->units)),
+                       static_cast<float>(first_radius), scheme_.viscosity}));
+    if (unusable > 0) {
+      throw InputError(
+          fmt::format("the gas particle with ID {} has no mass, or an InternalEnergy that is "
+                      "negative or not finite",
+                      unusable - 1));
+    }
+  }
+
+  Context* context_;
+  const Universe* universe_;
+  SphScheme scheme_;
+  bool has_forces_;
+  double shortest_step_;
+  GasColumns columns_;
+  bool has_entropies_ = false;
+  uint64_t next_tick_ = kTicksPerLongStep;
+
+  Buffer<uint32_t> misses_;
+  Buffer<float> wake_rates_;
+  Buffer<float> fields_;
+};
+
+std::unique_ptr<Module> make_sph(const Setup& setup) {
+  const auto gas_count =
+      setup.context.comm.sum<uint64_t>(setup.particles.slots(ParticleType::gas).size());
+  if (gas_count > 0) return std::make_unique<Sph>(setup, gas_count);
+  for (const ParamSpec& spec : sph_parameters()) setup.params.mark_without_effect(spec.name);
+  return nullptr;
+}
+
+}  // namespace
+
+ModuleEntry sph_module() { return {sph_parameters(), make_sph}; }
+
+}  // namespace weft

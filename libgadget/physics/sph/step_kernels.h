@@ -1,0 +1,75 @@
+#pragma once
+
+#include "libgadget/physics/sph/gas.h"
+
+namespace weft {
+
+struct ListGasRows {
+  ParticleView particles;
+  View<uint32_t> rows;
+
+  WEFT_HD void operator()(size_t row) const {
+    if (particles.tag[row].type == ParticleType::gas) rows[particles.slot[row]] = row;
+  }
+};
+
+// Moves a particle's entropy, and the pressure's part of its momentum, to another time.
+WEFT_HD void kick_gas(const GasView& gas, uint32_t slot, uint32_t to) {
+  const GasRates rates = gas.rates[slot];
+  const float tau = gas.tau(gas.clock[slot].kicked_to, to);
+  gas.prediction.kick(gas.particles, gas.row[slot], rates.acceleration * tau);
+  gas.entropy[slot] = rates.heated(gas.entropy[slot], tau);
+  gas.clock[slot].kicked_to = to;
+}
+
+struct CloseGasSteps {
+  GasView gas;
+
+  WEFT_HD void operator()(size_t slot) const {
+    if (gas.is_active(slot)) kick_gas(gas, slot, gas.now);
+  }
+};
+
+// Begins the active particles' steps. A woken one ends its step here with the rates that it has,
+// and begins a shorter one. The result says when the next step ends.
+struct OpenGasSteps {
+  struct Value {
+    uint32_t next_end = kGasTicksPerLongStep;
+    bool failed = false;
+    uint64_t failed_id = 0;
+  };
+
+  GasView gas;
+  View<const float> wake_rates;  // may be empty
+  float long_tau;
+  int level_limit;
+
+  WEFT_HD Value operator()(size_t slot) const {
+    GasClock& clock = gas.clock[slot];
+    const bool active = gas.is_active(slot);
+    if (!active && (wake_rates.empty() || wake_rates[slot] == 0)) return {clock.end};
+
+    const float steps =
+        long_tau * (active ? gas.rates[slot].needed_steps_per_tau : wake_rates[slot]);
+    int level = 0;
+    while (level <= kDeepestGasLevel && !(steps <= static_cast<float>(1U << level))) ++level;
+    if (steps < INFINITY) level = smaller(level, level_limit);
+    if (level > kDeepestGasLevel) return {clock.end, true, gas.particles.id[gas.row[slot]]};
+    // Steps end on multiples of their length, so one that begins out of phase is a shorter one.
+    const uint32_t ticks = kGasTicksPerLongStep >> level;
+    const uint32_t end = (gas.now / ticks + 1) * ticks;
+    if (!active && end >= clock.end) return {clock.end};
+
+    if (active) clock.evaluated = clock.kicked_to = gas.now;
+    clock.end = end;
+    clock.steps_per_tau = static_cast<float>(1U << level) / long_tau;
+    kick_gas(gas, slot, gas.now + (end - gas.now) / 2);
+    return {end};
+  }
+  static WEFT_HD Value combine(const Value& a, const Value& b) {
+    return {smaller(a.next_end, b.next_end), a.failed || b.failed,
+            larger(a.failed_id, b.failed_id)};
+  }
+};
+
+}  // namespace weft
