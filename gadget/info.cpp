@@ -17,7 +17,11 @@ namespace {
 void print_header(const Log& log, const SnapshotHeader& header) {
   const Units& units = header.units;
   log("Files       {}", header.piece_count);
-  log("Time        a = {:.9g}, z = {:.6g}", header.scale_factor, 1 / header.scale_factor - 1);
+  if (header.static_time) {
+    log("Time        {:.9g}, without expansion", header.time());
+  } else {
+    log("Time        a = {:.9g}, z = {:.6g}", header.scale_factor, 1 / header.scale_factor - 1);
+  }
   log("Box         {:.9g}, which is {:.7g} Mpc/h", header.box, header.box * units.length_in_mpc());
   log("Units       {:.6g} kpc/h, {:.6g} Msun/h, {:.6g} km/s", 1000 * units.length_in_mpc(),
       units.mass_g / cgs::solar_mass, units.velocity_cm_s / 1e5);

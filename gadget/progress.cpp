@@ -35,9 +35,12 @@ void Progress::record(const StepReport& report) {
   const double seconds = stretch_clock_.seconds();
   if (seconds < kSecondsPerLine && !timeline_->at_output()) return;
 
-  const double left = std::log(timeline_->final_scale_factor() / a) * seconds / stretch_length_;
-  context_->log("Step {:4d}  z = {:7.3f}  {:8.3g} particle steps/s  {} done, {} left at this rate",
-                steps_, 1 / a - 1, static_cast<double>(stretch_particle_steps_) / seconds,
+  const double end = timeline_->final_scale_factor();
+  const bool expands = timeline_->expands();
+  const double left = (expands ? std::log(end / a) : end - a) * seconds / stretch_length_;
+  context_->log("Step {:4d}  {} = {:7.3f}  {:8.3g} particle steps/s  {} done, {} left at this rate",
+                steps_, expands ? 'z' : 't', expands ? 1 / a - 1 : a,
+                static_cast<double>(stretch_particle_steps_) / seconds,
                 clock_text(clock_.seconds()), clock_text(left));
   stretch_clock_ = {};
   stretch_length_ = 0;

@@ -29,6 +29,11 @@ Universe make_universe(Params& params, const SnapshotHeader& header) {
   uint64_t initial_count = header.initial_dark_matter_count;
   if (initial_count == 0) initial_count = count_of(header, ParticleType::dark_matter);
   if (initial_count == 0) initial_count = total_count(header);
+  if (header.static_time) {
+    for (const ParamSpec& spec : cosmology_parameters()) params.mark_without_effect(spec.name);
+    const Background unused({.omega_matter = 1, .hubble_param = 1}, header.units);
+    return {header.box, header.units, unused, initial_count, 0, false};
+  }
   return {.box = header.box,
           .units = header.units,
           .background = {resolve_cosmology(params, header.cosmology), header.units,
@@ -75,6 +80,7 @@ void Simulation::weigh_particles(const std::string& source) {
   constexpr double kAllowedMismatch = 1e-3;
   universe_.total_mass = context_->comm.sum(
       context_->device.reduce(particles_.size(), SumMotion{particles_.view()}).mass);
+  if (!universe_.expands) return;
   const double omega =
       universe_.total_mass / (universe_.units.critical_density() * std::pow(universe_.box, 3));
   const double expected = universe_.background.cosmology().omega_matter;
@@ -87,12 +93,14 @@ void Simulation::weigh_particles(const std::string& source) {
 
 uint64_t Simulation::particle_count() const { return total_count(header_); }
 
-SnapshotHeader Simulation::header_at(double scale_factor) const {
-  return {.scale_factor = scale_factor,
-          .box = universe_.box,
-          .units = universe_.units,
-          .cosmology = to_stored(universe_.background.cosmology()),
-          .initial_dark_matter_count = universe_.initial_dark_matter_count};
+SnapshotHeader Simulation::header_at(double time) const {
+  SnapshotHeader header{.scale_factor = time,
+                        .box = universe_.box,
+                        .units = universe_.units,
+                        .cosmology = to_stored(universe_.background.cosmology()),
+                        .initial_dark_matter_count = universe_.initial_dark_matter_count};
+  if (!universe_.expands) header.stop_expansion(time);
+  return header;
 }
 
 void report_unused(const Context& context, const Params& params) {

@@ -16,9 +16,9 @@ class Simulation {
 
   Setup setup();
   Particles& particles() { return particles_; }
-  double start() const { return header_.scale_factor; }
+  double start() const { return header_.time(); }
   uint64_t particle_count() const;
-  SnapshotHeader header_at(double scale_factor) const;
+  SnapshotHeader header_at(double time) const;
 
  private:
   Simulation(Context& context, Params& params, const std::string& snapshot,

@@ -15,6 +15,9 @@ constexpr ParamSpec kParameters[] = {
      "Comoving side of the periodic box, for a file whose header lacks it.", kPositive},
     {"TimeBegin", ParamType::real, kAutomatic, "",
      "Scale factor of a file whose header has neither time nor redshift.", kPositive},
+    {"ComovingIntegrationOn", ParamType::flag, "1", "",
+     "0 runs a periodic box that does not expand; times are then in the code's unit. Weft's own "
+     "files say so themselves."},
     {kLengthUnit, ParamType::real, kAutomatic, "cm/h",
      "Unit of length of a file whose header lacks it; by default kpc/h or Mpc/h, as its mass says.",
      kPositive},
@@ -64,6 +67,14 @@ void fill_header_gaps(Params& params, PieceHeader& header) {
   SnapshotHeader& snapshot = header.snapshot;
   const auto stored_box = snapshot.box > 0 ? std::optional(snapshot.box) : std::nullopt;
   snapshot.box = stored_or_given(params, "BoxSize", stored_box).value_or(0);
+  if (!snapshot.static_time && !params.flag("ComovingIntegrationOn"))
+    snapshot.stop_expansion(snapshot.scale_factor);
+  if (snapshot.static_time) {
+    if (params.given("ComovingIntegrationOn") && params.flag("ComovingIntegrationOn")) {
+      params.refuse("ComovingIntegrationOn", "is 1, but the header of the particle file says 0");
+    }
+    params.resolve("ComovingIntegrationOn", 0);
+  }
   // A run's later snapshots have other times, so this one is not compared.
   if (snapshot.scale_factor > 0) {
     params.mark_without_effect("TimeBegin");
@@ -78,7 +89,7 @@ void fill_header_gaps(Params& params, PieceHeader& header) {
       header.stated_units.insert(name);
     }
   }
-  fill_cosmology(params, snapshot.cosmology);
+  if (!snapshot.static_time) fill_cosmology(params, snapshot.cosmology);
 }
 
 // The two usual units of length give densities that are a factor 1e9 apart.

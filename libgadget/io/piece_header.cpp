@@ -140,18 +140,28 @@ void refuse_other_conventions(const h5::File& file) {
   if (search_in(file, {"Units"})("Unit length in cgs (U_L)")) {
     throw FileError("follows SWIFT's conventions, with no factors of h; Weft reads Gadget's");
   }
-  if (search_in(file, {"Parameters"})("ComovingIntegrationOn") == 0) {
-    throw FileError("is not cosmological: it has ComovingIntegrationOn = 0");
+  if (search_in(file, {"Parameters"})("ComovingIntegrationOn") == 0 &&
+      search_in(file, {"Header"})("ComovingIntegrationOn") != 0) {
+    throw FileError(
+        "is not cosmological, and may not be periodic. If it is, copy ComovingIntegrationOn = 0 to "
+        "/Header");
   }
 }
 
 }  // namespace
 
 void write_universe(const h5::Group& group, const SnapshotHeader& snapshot) {
-  group.set("Time", snapshot.scale_factor);
+  group.set("Time", snapshot.time());
   group.set("Redshift", 1 / snapshot.scale_factor - 1);
   group.set("BoxSize", snapshot.box);
-  write_gadget_cosmology(group, snapshot.cosmology);
+  if (snapshot.static_time) {
+    group.set<int32_t>("ComovingIntegrationOn", 0);
+    // As Gadget writes them, and as yt and pynbody expect.
+    for (const char* name : {"Omega0", "OmegaLambda"}) group.set(name, 0.0);
+    group.set("HubbleParam", 1.0);
+  } else {
+    write_gadget_cosmology(group, snapshot.cosmology);
+  }
   write_units(group, snapshot.units);
 }
 
@@ -209,6 +219,9 @@ PieceHeader read_piece_header(const h5::File& file) {
     return name == "NumFilesPerSnapshot" ? group.number(name) : find(name);
   });
   if (file.contains("Weft")) read_own_group(file.group("Weft"), header);
+
+  if (group.number("ComovingIntegrationOn") == 0)
+    header.snapshot.stop_expansion(group.number("Time").value_or(0));
 
   header.counts = read_counts(group, "NumPart_ThisFile");
   if (group.has_attribute("NumPart_Total")) {

@@ -23,6 +23,15 @@ struct SnapshotHeader {
   // Over all ranks and files. The writer finds these two by itself.
   TypeCounts counts = {};
   int piece_count = 1;
+
+  // Set if nothing expands. The scale factor is then 1, and the cosmology empty.
+  std::optional<double> static_time = {};
+  double time() const { return static_time.value_or(scale_factor); }
+  void stop_expansion(double at) {
+    static_time = at;
+    scale_factor = 1;
+    cosmology = {};
+  }
 };
 
 }  // namespace weft

@@ -25,7 +25,7 @@ void with_piece(const std::string& path, const std::function<void(const InputPie
 std::string difference(const PieceHeader& one, const PieceHeader& other) {
   const SnapshotHeader& a = one.snapshot;
   const SnapshotHeader& b = other.snapshot;
-  if (a.scale_factor != b.scale_factor) return "time";
+  if (a.time() != b.time()) return "time";
   if (a.box != b.box) return "box";
   if (a.counts != b.counts || a.piece_count != b.piece_count) return "counts";
   for (const auto& [name, member] : kUnitNames) {

@@ -39,7 +39,7 @@ SnapshotHeader completed_header(Context& context, SnapshotInput& input, const Pi
   };
   require(header.box, "box", "BoxSize");
   require(header.scale_factor, "time or redshift", "TimeBegin");
-  if (!stored.stated_units.contains(kLengthUnit)) {
+  if (!stored.stated_units.contains(kLengthUnit) && !header.static_time) {
     header.units = infer_units(input.name(), header, total_mass(context.comm, input));
   }
   if (header.initial_dark_matter_count == 0) {

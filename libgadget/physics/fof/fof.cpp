@@ -111,8 +111,11 @@ class GroupFinder final : public Module {
 
 weft::ModuleEntry weft::fof_module() {
   return {fof_parameters(), [](const Setup& setup) -> std::unique_ptr<Module> {
-            if (setup.params.flag("SnapshotWithFOF"))
+            if (setup.params.flag("SnapshotWithFOF")) {
+              if (!setup.universe.expands)
+                setup.params.refuse("SnapshotWithFOF", "needs a run that expands");
               return std::make_unique<fof::GroupFinder>(setup);
+            }
             for (const ParamSpec& spec : fof_parameters()) {
               if (spec.name.starts_with("FOF")) setup.params.mark_without_effect(spec.name);
             }

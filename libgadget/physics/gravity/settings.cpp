@@ -45,7 +45,8 @@ int automatic_mesh_size(uint64_t count) {
 
 ParamTable gravity_parameters() {
   static constexpr ParamSpec kTable[] = {
-      {"GravityOn", ParamType::flag, "1", "", "Particles attract each other."},
+      {"GravityOn", ParamType::flag, "1", "",
+       "Particles attract each other; tests of the gas alone switch this off."},
       {"GravitySoftening", ParamType::real, "0.03333333333333333", "mean spacings",
        "Comoving Plummer-equivalent softening of all particles.", ParamRange::between(1e-6, 100)},
       {"Nmesh", ParamType::integer, kAutomatic, "cells",
