@@ -28,15 +28,32 @@ std::optional<std::string> find_file(const std::string& path) {
   return std::nullopt;
 }
 
-std::optional<std::string> only_first_piece(const std::string& folder) {
+bool is_first_piece(const fs::path& path) { return without_extension(path).ends_with(".0"); }
+
+// Empty unless exactly one entry of the folder fits.
+template <class Fits>
+std::optional<std::string> only_entry(const std::string& folder, Fits fits) {
   std::optional<std::string> found;
   std::error_code unreachable;
   for (const auto& entry : fs::directory_iterator(folder, unreachable)) {
-    if (!without_extension(entry.path()).ends_with(".0")) continue;
+    if (!fits(entry.path())) continue;
     if (found) return std::nullopt;
     found = entry.path();
   }
   return found;
+}
+
+// PART is only MP-Gadget's default name.
+std::optional<std::string> find_bigfile_snapshot(const fs::path& folder,
+                                                 const std::string& number) {
+  const std::string ending = "_" + number;
+  std::error_code unreachable;
+  const auto is_snapshot = [&](const fs::path& path) {
+    return path.string().ends_with(ending) && fs::is_directory(path / "Header", unreachable) &&
+           !fs::exists(path / "FOFGroups", unreachable);
+  };
+  if (const fs::path usual = folder / ("PART" + ending); is_snapshot(usual)) return usual;
+  return only_entry(folder.empty() ? "." : folder, is_snapshot);
 }
 
 }  // namespace
@@ -58,10 +75,13 @@ std::optional<std::string> find_snapshot_file(const std::string& path) {
   if (auto file = find_file(path)) return file;
   std::error_code unreachable;
   if (fs::is_directory(fs::path(path) / "Header", unreachable)) return path;
-  if (fs::is_directory(path, unreachable)) return only_first_piece(path);
+  if (fs::is_directory(path, unreachable)) return only_entry(path, is_first_piece);
   const std::string name = without_extension(fs::path(path).filename());
   const std::string number = name.substr(name.find_last_not_of(kDigits) + 1);
-  return find_file(fs::path(path).parent_path() / ("snapdir_" + number) / name);
+  const fs::path folder = fs::path(path).parent_path();
+  if (auto file = find_file(folder / ("snapdir_" + number) / name)) return file;
+  return fs::path(path).filename() == "snap_" + number ? find_bigfile_snapshot(folder, number)
+                                                       : std::nullopt;
 }
 
 }  // namespace weft

@@ -13,6 +13,7 @@ std::optional<std::string> sibling_piece(const std::string& path, int piece);
 
 // A file of the snapshot, or its bigfile folder, at a path that may leave out `.hdf5`, the piece
 // number and GADGET-4's snapdir_NNN, or that names a folder with the pieces of one snapshot.
+// A missing snap_NNN stands for MP-Gadget's PART_NNN beside it, so that a run can move over.
 std::optional<std::string> find_snapshot_file(const std::string& path);
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <filesystem>
 #include <numeric>
 
 #include "libgadget/core/error.h"
@@ -13,6 +14,7 @@
 #include "libgadget/io/kernels.h"
 #include "libgadget/io/known_datasets.h"
 #include "libgadget/io/snapshot_input.h"
+#include "libgadget/io/snapshot_names.h"
 
 namespace weft {
 namespace {
@@ -104,7 +106,7 @@ SnapshotHeader read_header(Context& context, const std::string& path, Params& pa
   SnapshotInput input(context, path);
   PieceHeader stored = input.header();
   fill_header_gaps(params, stored);
-  const SnapshotHeader header = completed_header(context, input, stored);
+  SnapshotHeader header = completed_header(context, input, stored);
   params.resolve("BoxSize", header.box);
   for (const auto& [name, member] : kUnitNames) params.resolve(name, header.units.*member);
   return header;
@@ -116,6 +118,19 @@ TypeCounts own_share(const Communicator& comm, const SnapshotHeader& header) {
     counts[type] = even_share(header.counts[type], comm.rank(), comm.size()).size();
   }
   return counts;
+}
+
+double unrounded_time(const Communicator& comm, const std::string& path, double listed) {
+  double time = listed;
+  try {
+    const auto found = comm.is_root() ? find_snapshot_file(path) : std::nullopt;
+    if (found && std::filesystem::is_directory(*found)) {
+      time = open_bigfile(*found)->header().snapshot.scale_factor;
+    }
+  } catch (const std::runtime_error&) {
+    // Whoever reads the snapshot hears what is wrong with it.
+  }
+  return comm.broadcast(std::abs(time / listed - 1) < 1e-5 ? time : listed);
 }
 
 void read_particles(Context& context, const std::string& path, const SnapshotHeader& header,

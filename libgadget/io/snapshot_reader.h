@@ -16,6 +16,9 @@ SnapshotHeader read_header(Context& context, const std::string& path);
 // Also takes what the header lacks from `params`; see header_gaps.h.
 SnapshotHeader read_header(Context& context, const std::string& path, Params& params);
 
+// MP-Gadget lists the time of a snapshot with six digits. Gives its header's, or else `listed`.
+double unrounded_time(const Communicator& comm, const std::string& path, double listed);
+
 // Appends this rank's even share of each type, in the file's order.
 void read_particles(Context& context, const std::string& path, const SnapshotHeader& header,
                     Particles& particles);
