@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,6 +47,12 @@ class Device {
   virtual void release(void* memory, size_t bytes) noexcept = 0;
   // The most memory that was held at once, the allocator's slack included.
   virtual size_t peak_bytes() const = 0;
+  struct FreeMemory {
+    size_t bytes;
+    std::string owner;  // the same for all ranks that share it
+  };
+  // Empty if the device's memory is the host's.
+  virtual std::optional<FreeMemory> free_memory() const { return {}; }
   // Between any two of host and device. Host memory may be used again on return.
   virtual void copy_bytes(void* to, const void* from, size_t bytes) = 0;
   virtual void fill_bytes(void* to, uint8_t value, size_t bytes) = 0;

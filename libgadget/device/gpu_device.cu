@@ -147,6 +147,14 @@ class GpuDevice final : public GpuPrimitives {
     check_cuda(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemHigh, &bytes));
     return bytes;
   }
+  std::optional<FreeMemory> free_memory() const override {
+    size_t bytes = 0;
+    size_t total = 0;
+    check_cuda(cudaMemGetInfo(&bytes, &total));
+    cudaDeviceProp properties{};
+    check_cuda(cudaGetDeviceProperties(&properties, index_));
+    return FreeMemory{bytes, {properties.uuid.bytes, sizeof(properties.uuid.bytes)}};
+  }
 
   void copy_bytes(void* to, const void* from, size_t bytes) override {
     if (bytes > 0) check_cuda(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
