@@ -3,10 +3,12 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <string>
 #include <vector>
 
 #include "gadget/bench.h"
+#include "gadget/calling_form.h"
 #include "gadget/convert.h"
 #include "gadget/fof.h"
 #include "gadget/forces.h"
@@ -32,6 +34,7 @@ struct Arguments {
   std::string snapshot;
   std::string out;
   std::string topic = "run";
+  CallingForm form = {};
   RunOptions run = {};
   BenchOptions bench = {};
   FofOptions fof = {};
@@ -195,18 +198,45 @@ constexpr Command kCommands[] = {
     {"params", "List every parameter, as a parameter file", declare_params, execute_params},
 };
 
+void declare_common(CLI::App& app, Arguments& arguments) {
+  app.add_option("--set", arguments.overrides, "Override a parameter; may be repeated")
+      ->type_name("Name=value")
+      ->allow_extra_args(false);
+  app.add_option("--device", arguments.device, "Where to compute; auto prefers a GPU")
+      ->check(CLI::IsMember({"auto", "gpu", "cpu"}))
+      ->capture_default_str();
+}
+
+// Empty if the root, which will read it, sees it. A misspelt command ends up here too.
+std::string explain_missing_file(const std::string& word) {
+  std::error_code unreachable;
+  const bool exists = Communicator().broadcast(std::filesystem::exists(word, unreachable));
+  return exists ? "" : word + " is neither a command nor a file";
+}
+
 void declare_commands(CLI::App& app, Arguments& arguments) {
   app.require_subcommand(0, 1);
   for (const Command& command : kCommands) {
     CLI::App& own = *app.add_subcommand(command.name, command.summary);
     command.declare(own, arguments);
-    own.add_option("--set", arguments.overrides, "Override a parameter; may be repeated")
-        ->type_name("Name=value")
-        ->allow_extra_args(false);
-    own.add_option("--device", arguments.device, "Where to compute; auto prefers a GPU")
-        ->check(CLI::IsMember({"auto", "gpu", "cpu"}))
-        ->capture_default_str();
+    declare_common(own, arguments);
   }
+  add_file(app, arguments)
+      ->description("Parameter file, in place of a command, as for MP-Gadget")
+      ->check(explain_missing_file);
+  app.add_option("FLAG", arguments.form.flag,
+                 "1 resumes, 2 starts, 3 finds groups, 4 measures power")
+      ->capture_default_str();
+  app.add_option("SNAPNUM", arguments.form.snapshot, "Snapshot for flags 2 to 4; -1 is the ICs")
+      ->capture_default_str();
+  app.add_flag("--overwrite", arguments.form.overwrite, "Replace outputs that exist already");
+  declare_common(app, arguments);
+}
+
+void execute_calling_form(const Arguments& arguments) {
+  if (arguments.file.empty()) throw InputError("a command is required; see weft --help");
+  Job job(arguments, calling_form_parameters(arguments.form));
+  calling_form_command(job.context, job.params, arguments.form);
 }
 
 void dispatch(int argc, char** argv, const Communicator& world) {
@@ -222,9 +252,13 @@ void dispatch(int argc, char** argv, const Communicator& world) {
     throw InputError(fmt::format("{}; see weft --help", error.what()));
   }
   for (const Command& command : kCommands) {
-    if (app.got_subcommand(command.name)) return command.execute(arguments);
+    if (!app.got_subcommand(command.name)) continue;
+    if (!app.parse_order().empty()) {
+      throw InputError(app.parse_order()[0]->get_name() + " may not stand before the command");
+    }
+    return command.execute(arguments);
   }
-  throw InputError("a command is required; see weft --help");
+  execute_calling_form(arguments);
 }
 
 }  // namespace

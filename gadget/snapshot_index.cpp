@@ -8,6 +8,7 @@
 #include "libgadget/core/error.h"
 #include "libgadget/io/group_catalogue.h"
 #include "libgadget/io/snapshot_names.h"
+#include "libgadget/io/snapshot_reader.h"
 #include "libgadget/io/text_file.h"
 
 namespace weft {
@@ -34,6 +35,7 @@ SnapshotIndex::SnapshotIndex(const Communicator& comm, std::filesystem::path fol
     }
     entries_.push_back(entry);
   }
+  for (auto& [number, a] : entries_) a = unrounded_time(comm, stem(number), a);
 }
 
 std::string SnapshotIndex::stem(int number) const {
