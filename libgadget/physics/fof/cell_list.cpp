@@ -18,8 +18,9 @@ CellList::CellList(Device& device, const Sites& sites, double least_side)
     starts_ = run_starts(device, site_keys.view());
     keys_ = gather(device, site_keys.view(), starts_.view());
   }
-  position_ = Buffer<Position>(device, sites.size());
-  device.for_each(sites.size(), GatherSites{sites, items_.view(), position_.view()});
+  for (Buffer<uint32_t>& axis : axes_) axis = Buffer<uint32_t>(device, sites.size());
+  position_ = {axes_[0].view(), axes_[1].view(), axes_[2].view()};
+  device.for_each(sites.size(), GatherSites{sites, items_.view(), position_});
 
   constexpr size_t kCellsPerBucket = 4;
   bucket_shift_ = std::bit_width(last_key / (2 * size() / kCellsPerBucket + 1));

@@ -14,19 +14,21 @@ class CellList {
 
   size_t size() const { return starts_.size(); }
   CellView view() const {
-    return {blocks_,        position_.view(), items_.view(), keys_.view(),
-            starts_.view(), buckets_.view(),  bucket_shift_};
+    return {blocks_,        position_,       items_.view(), keys_.view(),
+            starts_.view(), buckets_.view(), bucket_shift_};
   }
   // Frees all but the items of each cell.
   void end_searches() {
     position_ = {};
+    axes_ = {};
     keys_ = {};
     buckets_ = {};
   }
 
  private:
   Blocks blocks_;
-  Buffer<Position> position_;
+  std::array<Buffer<uint32_t>, 3> axes_;
+  PositionsByAxis position_;
   Buffer<uint32_t> items_;
   Buffer<uint64_t> keys_;
   Buffer<uint32_t> starts_;

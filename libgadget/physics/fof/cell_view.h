@@ -59,11 +59,18 @@ struct Ball {
   }
 };
 
+// An array for each axis: a device's pool has gaps for these, but would grow for all three in one.
+struct PositionsByAxis {
+  View<uint32_t> x, y, z;
+
+  WEFT_HD Position operator[](size_t point) const { return {x[point], y[point], z[point]}; }
+};
+
 struct CellView {
   Blocks blocks;
-  View<const Position> position;  // of each point, cell by cell
-  View<const uint32_t> item;      // see Sites
-  View<const uint64_t> keys;      // of each cell
+  PositionsByAxis position;   // of each point, cell by cell
+  View<const uint32_t> item;  // see Sites
+  View<const uint64_t> keys;  // of each cell
   View<const uint32_t> starts;
   View<const uint32_t> buckets;  // the first cell with each value of key >> bucket_shift
   int bucket_shift;
@@ -128,9 +135,14 @@ struct KeySites {
 struct GatherSites {
   Sites sites;
   View<const uint32_t> items;
-  View<Position> position;
+  PositionsByAxis position;
 
-  WEFT_HD void operator()(size_t i) const { position[i] = sites.at(items[i]); }
+  WEFT_HD void operator()(size_t i) const {
+    const Position at = sites.at(items[i]);
+    position.x[i] = at.x;
+    position.y[i] = at.y;
+    position.z[i] = at.z;
+  }
 };
 
 }  // namespace weft::fof
