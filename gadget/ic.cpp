@@ -20,13 +20,18 @@ constexpr ParamSpec kOutput[] = {
 
 SnapshotHeader make_header(const IcSettings& settings) {
   const Realisation& realisation = settings.realisation;
-  return {.scale_factor = settings.a,
-          .box = settings.box,
-          .units = settings.units,
-          .cosmology = to_stored(settings.cosmology),
-          .attributes = {{"Seed", realisation.seed},
-                         {"UnitaryAmplitude", realisation.fixed_amplitude},
-                         {"InvertPhase", realisation.inverted}}};
+  SnapshotHeader header{.scale_factor = settings.a,
+                        .box = settings.box,
+                        .units = settings.units,
+                        .cosmology = to_stored(settings.cosmology),
+                        .attributes = {{"Seed", realisation.seed},
+                                       {"UnitaryAmplitude", realisation.fixed_amplitude},
+                                       {"InvertPhase", realisation.inverted}}};
+  for (const Species& species : settings.species) {
+    if (species.is_cold() || !species.thermal) continue;
+    header.attributes["FractionNuInParticles"] = species.thermal->share_below_cut();
+  }
+  return header;
 }
 
 }  // namespace

@@ -1,70 +1,133 @@
 #include "libgenic/generate.h"
 
+#include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "libgadget/mesh/slab_fft.h"
-#include "libgenic/displacement_kernels.h"
-#include "libgenic/lattice_reader.h"
+#include "libgenic/field_mesh.h"
+#include "libgenic/load.h"
 
 namespace weft {
 namespace {
 
-// sqrt(P / L^3) / (2 pi n^2) for each whole n^2, which gives displacements in units of the box.
-std::vector<float> displacement_factors(const IcSettings& settings) {
-  constexpr double kTwoPi = 2 * std::numbers::pi;
-  const double box_mpc = settings.box * settings.units.length_in_mpc();
-  const int nyquist = settings.mesh_size / 2;
-  const int largest = 3 * nyquist * nyquist;
-  std::vector<float> factors(largest + 1);
-#pragma omp parallel for
-  for (int n2 = 1; n2 <= largest; ++n2) {
-    const double power = settings.spectrum(kTwoPi / box_mpc * std::sqrt(n2));
-    factors[n2] = static_cast<float>(std::sqrt(power / std::pow(box_mpc, 3)) / (kTwoPi * n2));
-  }
-  return factors;
+constexpr double kTwoPi = 2 * std::numbers::pi;
+
+Slabs slabs_of(const Context& context, const IcSettings& settings) {
+  return {settings.mesh_size, context.comm.size(), context.comm.rank()};
 }
 
-// Its meshes are gone before the particles take their memory.
-Buffer<Vec3f> displacements(Context& context, const IcSettings& settings,
-                            const LatticeShare& share) {
-  Device& device = context.device;
-  SlabFft fft(context, settings.mesh_size);
-  const Slabs& slabs = fft.slabs();
-  Buffer<Vec3f> result(device, share.count);
-  Buffer<float> mesh(device, slabs.floats());
-  Buffer<float> scratch(device, fft.scratch_floats());
-  const Buffer<Complex> noise = white_noise(device, slabs, settings.realisation);
-  const Buffer<float> factors(device, displacement_factors(settings));
-  const LatticeReader reader(context, slabs, share);
-  for (int axis = 0; axis < 3; ++axis) {
-    for_each_row(
-        device, slabs,
-        ShapeDisplacement{slabs, axis, factors.view(), noise.view(), mesh.view().as<Complex>()});
-    fft.inverse(mesh.view(), scratch.view());
-    reader.read(mesh.view(), axis, result.view());
+// Gives the loads their motions. Its meshes are gone before the particles take their memory.
+class Perturber {
+ public:
+  Perturber(Context& context, const IcSettings& settings, Buffer<Complex> noise)
+      : device_(&context.device),
+        settings_(&settings),
+        background_(settings.cosmology, settings.units),
+        noise_(std::move(noise)),
+        mesh_(context, settings.mesh_size) {}
+
+  void add_first_order(const Transfer& transfer, const std::vector<Load*>& loads) {
+    if (loads.empty()) return;
+    const int band = settings_->mesh_size / 2;
+    const double rate = transfer.velocity ? 0 : background_.growth_rate(settings_->a);
+    add({noise_.view(), linear_factors(transfer.density, band).view(), band}, 1, rate, loads);
+    if (!transfer.velocity) return;
+    add({noise_.view(), linear_factors(transfer.velocity, band).view(), band}, 0, 1, loads);
   }
-  return result;
+
+  // Only waves that the particles resolve take part. A mesh of 3/2 their number or more then keeps
+  // the products' aliases out (Orszag 1971).
+  void add_second_order(const Transfer& cold, const std::vector<Load*>& loads) {
+    const int band = (std::min(finest_cold_side(settings_->species), settings_->mesh_size) - 1) / 2;
+    const Buffer<float> source =
+        mesh_.second_order_source({noise_.view(), linear_factors(cold.density, band).view(), band});
+    const auto [ratio, rate] = background_.second_order_growth(settings_->a);
+    add({source.view().as<const Complex>(), factors([](double) { return 1.0; }, band).view(), band},
+        -ratio, -ratio * rate, loads);
+  }
+
+ private:
+  // For each whole n^2, the density contrast at |n| over 2 pi n^2, which gives displacements in
+  // units of the box.
+  Buffer<float> factors(const std::function<double(double)>& contrast, int band) const {
+    const int largest = 3 * band * band;
+    std::vector<float> values(largest + 1);
+#pragma omp parallel for
+    for (int n2 = 1; n2 <= largest; ++n2) {
+      values[n2] = static_cast<float>(contrast(std::sqrt(n2)) / (kTwoPi * n2));
+    }
+    return {*device_, values};
+  }
+
+  Buffer<float> linear_factors(const FunctionOfK& transfer, int band) const {
+    const double box_mpc = settings_->box * settings_->units.length_in_mpc();
+    const auto contrast = [&](double n) {
+      const double k = kTwoPi / box_mpc * n;
+      return transfer(k) * std::sqrt(settings_->spectrum(k) / (box_mpc * box_mpc * box_mpc));
+    };
+    return factors(contrast, band);
+  }
+
+  void add(const FieldModes& field, double displacement, double rate,
+           const std::vector<Load*>& loads) {
+    for (int axis = 0; axis < 3; ++axis) {
+      const MeshView mesh = mesh_.gradient(field, axis);
+      for (Load* load : loads) {
+        load->add(mesh, {axis, static_cast<float>(displacement), static_cast<float>(rate)});
+      }
+    }
+  }
+
+  Device* device_;
+  const IcSettings* settings_;
+  Background background_;
+  Buffer<Complex> noise_;
+  FieldMesh mesh_;
+};
+
+void perturb(Context& context, const IcSettings& settings, Buffer<Complex> noise,
+             std::vector<Load>& loads) {
+  const auto loads_where = [&](auto is_chosen) {
+    std::vector<Load*> chosen;
+    for (Load& load : loads) {
+      if (is_chosen(load.species())) chosen.push_back(&load);
+    }
+    return chosen;
+  };
+  Perturber perturber(context, settings, std::move(noise));
+  for (const auto& entry : settings.transfers) {
+    perturber.add_first_order(entry.second, loads_where([&](const Species& species) {
+                                return species.component == entry.first;
+                              }));
+  }
+  if (settings.second_order_source) {
+    perturber.add_second_order(settings.transfers.at(*settings.second_order_source),
+                               loads_where(std::mem_fn(&Species::is_cold)));
+  }
 }
 
 }  // namespace
 
 void generate_particles(Context& context, const IcSettings& settings, Particles& particles) {
+  generate_particles(context, settings,
+                     white_noise(context.device, slabs_of(context, settings), settings.realisation),
+                     particles);
+}
+
+void generate_particles(Context& context, const IcSettings& settings, Buffer<Complex> noise,
+                        Particles& particles) {
   const Phase phase(context.device, "displacements");
-  const Background background(settings.cosmology, settings.units);
-  const double a = settings.a;
-  const double momentum_per_move =
-      a * a * background.hubble(a) * background.growth_rate(a) * settings.box;
+  std::vector<Load> loads;
+  loads.reserve(settings.species.size());
   for (const Species& species : settings.species) {
-    const LatticeShare share(species.lattice,
-                             {settings.mesh_size, context.comm.size(), context.comm.rank()});
-    const Buffer<Vec3f> moves = displacements(context, settings, share);
-    const IndexList rows = particles.append(species.type, share.count);
-    context.device.for_each(
-        share.count,
-        PlaceParticles{particles.view(rows), share, moves.view(),
-                       static_cast<float>(momentum_per_move),
-                       static_cast<float>(settings.particle_mass(species)), species.first_id});
+    loads.emplace_back(context, species, slabs_of(context, settings));
+  }
+  perturb(context, settings, std::move(noise), loads);
+  const double a = settings.a;
+  const double momentum_per_rate =
+      a * a * Background(settings.cosmology, settings.units).hubble(a) * settings.box;
+  for (Load& load : loads) {
+    load.place(particles, settings.particle_mass(load.species()), momentum_per_rate);
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "libgadget/core/search.h"
+#include "libgenic/ranlux.h"
 
 namespace weft {
 namespace {
@@ -26,6 +27,19 @@ LatticeShare::LatticeShare(const Lattice& lattice, const Slabs& slabs)
     : lattice(lattice),
       first(points_below(lattice, slabs.first(), slabs.size)),
       count(points_below(lattice, slabs.first() + slabs.count(), slabs.size) - first) {}
+
+std::vector<uint32_t> row_seeds(uint32_t seed, const LatticeShare& share) {
+  const size_t side = share.lattice.side;
+  std::vector<uint32_t> all(side * side);
+  Ranlux random(seed);
+  for (uint32_t& one : all) one = static_cast<uint32_t>(0x1p32 * random.uniform());
+  std::vector<uint32_t> own(share.count / side);
+  for (size_t row = 0; row < own.size(); ++row) {
+    const Vec3<uint32_t> site = share.site(row * side);
+    own[row] = all[site.y * side + site.x];
+  }
+  return own;
+}
 
 std::vector<MeshWeight> mesh_weights(const Lattice& lattice, int mesh_size) {
   std::vector<MeshWeight> weights(lattice.side);

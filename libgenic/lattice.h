@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -10,13 +11,16 @@ namespace weft {
 // The points ((i, j, k) + offset) / side of the unit box, numbered with k running fastest.
 struct Lattice {
   int side = 1;
-  double offset = 0;  // in (-1, 1)
+  double offset = 0;  // smaller in size than `side`
 
   uint64_t points() const { return uint64_t{1} * side * side * side; }
-  // The index of the nth plane from the box's origin. A negative offset wraps plane 0 to the end.
+  // The index of the nth plane from the box's origin, as the offset wraps some around.
   WEFT_HD uint32_t plane(uint32_t nth) const {
-    if (offset >= 0) return nth;
-    return nth + 1 == static_cast<uint32_t>(side) ? 0 : nth + 1;
+    const int index = static_cast<int>(nth) - static_cast<int>(std::floor(offset));
+    return index < 0 ? index + side : index < side ? index : index - side;
+  }
+  WEFT_HD Vec3d point(Vec3<uint32_t> site) const {
+    return (vec_cast<double>(site) + Vec3d{offset, offset, offset}) * (1.0 / side);
   }
   WEFT_HD uint64_t number(Vec3<uint32_t> site) const {
     return (uint64_t{site.x} * side + site.y) * side + site.z;
@@ -38,6 +42,9 @@ struct LatticeShare {
     return {lattice.plane(row / side), row % side, static_cast<uint32_t>((first + index) % side)};
   }
 };
+
+// A seed for each row of the share along k, which does not depend on the ranks.
+std::vector<uint32_t> row_seeds(uint32_t seed, const LatticeShare& share);
 
 // Where a lattice plane falls between two mesh planes.
 struct MeshWeight {

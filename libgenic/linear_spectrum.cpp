@@ -77,9 +77,9 @@ TabulatedSpectrum read_table(const Params& params, WavenumberRange needed) {
   }
   try {
     TabulatedSpectrum table(TextTable::read(path));
-    table.require_range(needed.low, needed.high, "the mesh of BoxSize and Nmesh");
+    table.wavenumbers().require_range(needed, "the mesh of BoxSize and Nmesh");
     if (has_sigma8(params)) {
-      table.require_range(kLeastForSigma8.low, kLeastForSigma8.high, "Sigma8");
+      table.wavenumbers().require_range(kLeastForSigma8, "Sigma8");
     }
     return table;
   } catch (const InputError& error) {
@@ -92,8 +92,8 @@ LinearSpectrum from_table(Params& params, const Background& background, double a
   params.mark_without_effect("PrimordialIndex");
   TabulatedSpectrum table = read_table(params, needed);
   if (has_sigma8(params)) {
-    const WavenumberRange range{std::max(table.k_min(), kAmpleForSigma8.low),
-                                std::min(table.k_max(), kAmpleForSigma8.high)};
+    const WavenumberRange range{std::max(table.wavenumbers().range().low, kAmpleForSigma8.low),
+                                std::min(table.wavenumbers().range().high, kAmpleForSigma8.high)};
     return normalised(params, table, range, background.growth(a));
   }
   if (!params.given("InputPowerRedshift")) return table;

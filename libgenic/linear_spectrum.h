@@ -1,19 +1,13 @@
 #pragma once
 
-#include <functional>
-
 #include "libgadget/cosmology/background.h"
 #include "libgadget/params/params.h"
+#include "libgenic/wavenumbers.h"
 
 namespace weft {
 
 // P(k) in (Mpc/h)^3 at k in h/Mpc.
-using LinearSpectrum = std::function<double(double)>;
-
-struct WavenumberRange {
-  double low;
-  double high;
-};
+using LinearSpectrum = FunctionOfK;
 
 ParamTable spectrum_parameters();
 

@@ -11,7 +11,9 @@ class Ranlux {
  public:
   WEFT_HD explicit Ranlux(uint32_t seed) {
     // The seed's 31 bits start the sequence b[n] = b[n - 31] xor b[n - 13].
-    uint32_t bits = (seed == 0 ? 1 : seed) & 0x7fffffff;
+    // GSL reads the seed as a signed number, of which only the size counts.
+    const uint32_t size = seed > 0x7fffffff ? 0 - seed : seed;
+    uint32_t bits = (seed == 0 ? 1 : size) & 0x7fffffff;
     for (uint64_t& word : words_) {
       for (int bit = 0; bit < kBits; ++bit) {
         word = (word << 1) | (~bits & 1);

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "libgadget/cosmology/parameters.h"
-#include "libgenic/mp_genic.h"
 
 namespace weft {
 namespace {
@@ -26,6 +25,10 @@ constexpr ParamSpec kBox[] = {
      "twice "
      "the larger of Ngrid and NgridGas.",
      ParamRange::between(0, 16384)},
+    {"LPTOrder", integer, "1", "",
+     "Order of Lagrangian perturbation theory: 1 is MP-GenIC's Zel'dovich approximation, and 2 is "
+     "more accurate.",
+     ParamRange::between(1, 2)},
     {"UnitaryAmplitude", flag, "1", "", "Draw only the phases, and give each mode the mean power."},
     {"InvertPhase", flag, "0", "",
      "Swap overdense and underdense regions, for the second run of a pair."},
@@ -38,6 +41,16 @@ constexpr ParamSpec kUnits[] = {
     {"UnitVelocity_in_cm_per_s", real, "1e5", "cm/s", "Unit of velocity; km/s by default.",
      kPositive},
 };
+
+// MP-GenIC's memory and file layout, and what only the makers of tables read.
+// clang-format off
+constexpr ParamSpec kUnused[] = {
+    accepted("MaxMemSizePerNode", real), accepted("ShowBacktrace", flag),
+    accepted("NumPartPerFile", integer), accepted("NumWriters", integer),
+    accepted("UsePeculiarVelocity", flag), accepted("SavePrePos", flag),
+    accepted("PrimordialAmp", real), accepted("PrimordialRunning", real),
+};
+// clang-format on
 
 int choose_mesh_size(Params& params, int finest_side) {
   if (!params.given("Nmesh") || params.integer("Nmesh") == 0) {
@@ -79,6 +92,13 @@ WavenumberRange mesh_wavenumbers(const IcSettings& settings) {
   return {fundamental, fundamental * std::numbers::sqrt3 * settings.mesh_size / 2};
 }
 
+std::set<Component> components_in_use(const IcSettings& settings) {
+  std::set<Component> components;
+  for (const Species& species : settings.species) components.insert(species.component);
+  if (settings.second_order_source) components.insert(*settings.second_order_source);
+  return components;
+}
+
 }  // namespace
 
 double IcSettings::particle_mass(const Species& of) const {
@@ -86,12 +106,16 @@ double IcSettings::particle_mass(const Species& of) const {
 }
 
 std::vector<ParamTable> genic_parameters() {
-  return {kBox,   species_parameters(), cosmology_parameters(), spectrum_parameters(),
-          kUnits, mp_genic_parameters()};
+  return {kBox,
+          species_parameters(),
+          cosmology_parameters(),
+          spectrum_parameters(),
+          transfer_parameters(),
+          kUnits,
+          kUnused};
 }
 
 IcSettings read_ic_settings(Params& params, int ranks) {
-  refuse_missing_ic_physics(params);
   for (const std::string_view name : {"Omega0", "OmegaBaryon", "OmegaLambda", "HubbleParam"}) {
     if (!params.given(name)) params.refuse(name, "required, but not given");
   }
@@ -104,13 +128,20 @@ IcSettings read_ic_settings(Params& params, int ranks) {
                       .realisation = {static_cast<uint32_t>(params.integer("Seed")),
                                       params.flag("UnitaryAmplitude"), params.flag("InvertPhase")},
                       .spectrum = {}};
-  settings.species = read_species(params, settings.cosmology);
-  settings.mesh_size = choose_mesh_size(params, finest_side(settings.species));
+  const bool differ = components_differ(params, settings.cosmology);
+  settings.species =
+      read_species(params, settings.cosmology, settings.units, settings.realisation.seed, differ);
+  settings.mesh_size = choose_mesh_size(params, finest_cold_side(settings.species));
   require_countable_shares(params, settings, ranks);
   require_storable_masses(params, settings);
   const Background background(settings.cosmology, settings.units);
   settings.spectrum =
       make_linear_spectrum(params, background, settings.a, mesh_wavenumbers(settings));
+  if (params.integer("LPTOrder") == 2) {
+    settings.second_order_source = differ ? Component::cold : Component::all;
+  }
+  settings.transfers = read_transfers(params, background, settings.a, mesh_wavenumbers(settings),
+                                      components_in_use(settings));
   return settings;
 }
 

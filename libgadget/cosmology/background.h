@@ -14,6 +14,8 @@ class Background {
   const Cosmology& cosmology() const { return cosmology_; }
 
   double hubble(double a) const;
+  // H / H0.
+  double hubble_ratio(double a) const { return hubble(a) / hubble_today_; }
 
   // The growing mode D, 1 at a = 1, and dln D / dln a. Each call integrates from early times.
   // Neutrinos and dark energy count as smooth.

@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(inconsistent_densities_are_refused) {
   const std::string flat = "Omega0 0.3\nOmegaLambda 0.7\nHubbleParam 0.7\n";
   BOOST_TEST(refused_with(":4: OmegaBaryon", [&] { resolve(flat + "OmegaBaryon 0.4", {}); }));
   BOOST_TEST(refused_with(":4: Omega_fld", [&] { resolve(flat + "Omega_fld 0.7", {}); }));
-  BOOST_TEST(refused_with(":4: MNum", [&] { resolve(flat + "MNum 12", {}); }));
+  BOOST_TEST(refused_with(":4: MNum", [&] { resolve(flat + "MNum 15", {}); }));
   BOOST_TEST(refused_with(":5: RadiationOn", [&] { resolve(flat + "MNum 1\nRadiationOn 0", {}); }));
 }
 

@@ -34,9 +34,7 @@ struct Body {
   double mass;
 };
 
-std::vector<Body> generate(Context& context, const IcSettings& settings) {
-  Particles particles(context.device);
-  generate_particles(context, settings, particles);
+std::vector<Body> bodies_of(Context& context, const IcSettings& settings, Particles& particles) {
   const ParticleView view = particles.view();
   const auto ids = context.device.download(view.id);
   const auto positions = context.device.download(view.position);
@@ -54,6 +52,21 @@ std::vector<Body> generate(Context& context, const IcSettings& settings) {
                       vec_cast<double>(momenta[i]), masses[i]});
   }
   return bodies;
+}
+
+std::vector<Body> generate(Context& context, const IcSettings& settings) {
+  Particles particles(context.device);
+  generate_particles(context, settings, particles);
+  return bodies_of(context, settings, particles);
+}
+
+Mode density_contrast(Context& context, const std::vector<Body>& bodies, Vec3<int> n) {
+  Mode sum;
+  for (const Body& body : bodies) {
+    sum += std::polar(1.0, -kTwoPi * dot(vec_cast<double>(n), body.start + body.displacement));
+  }
+  return Mode(context.comm.sum(sum.real()), context.comm.sum(sum.imag())) /
+         context.comm.sum(static_cast<double>(bodies.size()));
 }
 
 // A wave along one axis, interpolated linearly between the nodes of the mesh.
@@ -83,12 +96,13 @@ Vec3d sum_of_modes(const IcSettings& settings, const std::vector<Complex>& noise
 
 }  // namespace
 
-BOOST_AUTO_TEST_SUITE(zeldovich)
+BOOST_AUTO_TEST_SUITE(ic_particles)
 
 // The cases have points on and between nodes, and ranks without planes or without points.
 WEFT_DEVICE_TEST(particles_follow_the_direct_sum_of_modes) {
   const std::pair<Lattice, int> cases[] = {{{4, 0}, 8},   {{5, 0.5}, 6},  {{7, 0}, 4},
-                                           {{3, 0.5}, 2}, {{1, 0.5}, 10}, {{5, -0.4}, 10}};
+                                           {{3, 0.5}, 2}, {{1, 0.5}, 10}, {{5, -0.4}, 10},
+                                           {{6, 2.25}, 4}};
   for (const auto& [lattice, mesh_size] : cases) {
     BOOST_TEST_INFO_SCOPE("Ngrid " << lattice.side << ", Nmesh " << mesh_size);
     IcSettings settings = einstein_de_sitter(lattice, mesh_size);
@@ -120,17 +134,99 @@ WEFT_DEVICE_TEST(the_density_has_the_input_spectrum_and_the_phases_of_the_noise)
   const auto noise = context.device.download(
       white_noise(context.device, {kSide, 1, 0}, settings.realisation).view());
   for (const Vec3<int> n : {Vec3<int>{1, 0, 0}, {0, 2, 1}, {3, 1, 4}}) {
-    Mode sum;
-    for (const Body& body : bodies) {
-      sum += std::polar(1.0, -kTwoPi * dot(vec_cast<double>(n), body.start + body.displacement));
-    }
-    const Mode contrast =
-        Mode(context.comm.sum(sum.real()), context.comm.sum(sum.imag())) / std::pow(kSide, 3);
+    const Mode contrast = density_contrast(context, bodies, n);
     const double k = kTwoPi / kBoxMpc * norm(vec_cast<double>(n));
     const Complex w = noise[(n.x * kSide + n.y) * (kSide / 2 + 1) + n.z];
     const Mode expected = Mode(w.re, w.im) * std::sqrt(settings.spectrum(k) / std::pow(kBoxMpc, 3));
     BOOST_TEST(std::abs(contrast / expected - 1.0) < 0.01);
   }
+}
+
+// Two waves A cos(k.q) move the points at second order by 3/7 of the displacement that belongs to
+// the density A1 A2 sin^2(angle) cos(k1.q) cos(k2.q), and twice as fast as at first order.
+WEFT_DEVICE_TEST(two_crossed_waves_have_the_analytic_second_order) {
+  const Vec3<int> waves[] = {{1, -1, 2}, {2, 1, 1}};
+  const double amplitudes[] = {0.4, 0.3};
+  IcSettings settings = einstein_de_sitter({8, 0}, 16);
+  settings.spectrum = [](double) { return std::pow(kBoxMpc, 3); };
+  settings.second_order_source = Component::all;
+  const Slabs slabs{16, context.comm.size(), context.comm.rank()};
+  std::vector<Complex> modes(slabs.floats() / 2);
+  for (int i = 0; i < 2; ++i) {
+    const int y = (waves[i].y + 16) % 16;
+    if (slabs.holder_of(y) != slabs.rank) continue;
+    modes[(waves[i].x * slabs.count() + y - slabs.first()) * slabs.row_modes() + waves[i].z].re =
+        static_cast<float>(amplitudes[i] / 2);
+  }
+  Particles particles(context.device);
+  generate_particles(context, settings, Buffer<Complex>(context.device, modes), particles);
+
+  const Vec3d k1 = vec_cast<double>(waves[0]) * kTwoPi;
+  const Vec3d k2 = vec_cast<double>(waves[1]) * kTwoPi;
+  const double source = 3.0 / 7 * amplitudes[0] * amplitudes[1] / 2 *
+                        (1 - std::pow(dot(k1, k2) / norm(k1) / norm(k2), 2));
+  const double rate = 0.1 * std::sqrt(settings.a) * settings.box;
+  for (const Body& body : bodies_of(context, settings, particles)) {
+    const auto move = [&](Vec3d k, double density) {
+      return k * (-density * std::sin(dot(k, body.start)) / dot(k, k));
+    };
+    const Vec3d first = move(k1, amplitudes[0]) + move(k2, amplitudes[1]);
+    const Vec3d second = move(k1 + k2, source) + move(k1 - k2, source);
+    BOOST_TEST(norm(body.displacement - first - second) < 2e-8);
+    BOOST_TEST(norm(body.momentum * (1 / rate) - first - second * 2) < 2e-8);
+  }
+}
+
+WEFT_DEVICE_TEST(a_glass_has_no_lattice_peak_and_power_that_falls_as_k_to_the_fourth) {
+  IcSettings settings = einstein_de_sitter({16, 0}, 2);
+  settings.spectrum = [](double) { return 0; };
+  settings.species[0].glass_seed = 3;
+  const std::vector<Body> bodies = generate(context, settings);
+  const auto power = [&](int step) {
+    double sum = 0;
+    for (int i = 14; i < 27; ++i) {
+      const Vec3<int> n = Vec3<int>{i / 9 - 1, i / 3 % 3 - 1, i % 3 - 1} * step;
+      sum += std::norm(density_contrast(context, bodies, n)) / std::pow(dot(n, n), 2);
+    }
+    return sum / 13;
+  };
+  // One power of k more or less would be a factor 4.
+  BOOST_TEST(std::abs(std::log(power(1) / power(4))) < std::log(3));
+  BOOST_TEST(power(1) * 4096 < 1e-5);  // of the shot noise
+  BOOST_TEST(std::abs(density_contrast(context, bodies, {16, 0, 0})) < 0.1);
+}
+
+WEFT_DEVICE_TEST(a_glass_is_displaced_by_the_field_where_its_points_lie) {
+  IcSettings settings = einstein_de_sitter({5, 0}, 6);
+  settings.species[0].glass_seed = 3;
+  const auto noise =
+      context.device.download(white_noise(context.device, {6, 1, 0}, settings.realisation).view());
+  const double rate = 0.1 * std::sqrt(settings.a) * settings.box;
+  for (const Body& body : generate(context, settings)) {
+    const Vec3d move = body.momentum * (1 / rate);
+    BOOST_TEST(norm(move - sum_of_modes(settings, noise, body.start + body.displacement - move)) <
+               2e-8);
+  }
+}
+
+WEFT_DEVICE_TEST(thermal_momenta_are_isotropic_and_fermi_dirac) {
+  IcSettings settings = einstein_de_sitter({32, 0}, 4);
+  settings.spectrum = [](double) { return 0; };
+  const ThermalMotion slow{.scale = 10, .cut = 2};
+  settings.species[0].thermal = {.scale = 10, .seed = 4};
+  std::vector<double> sums(5);
+  for (const Body& body : generate(context, settings)) {
+    const Vec3d p = body.momentum * 0.1;
+    const double terms[] = {norm(p), p.x * p.x, p.z * p.z, p.x + p.y + p.z,
+                            norm(p) < slow.cut ? 1.0 : 0};
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += terms[i] / 32768;
+  }
+  sums = context.comm.sum(sums);
+  BOOST_TEST(sums[0] == 3.151, tolerance(0.01));
+  BOOST_TEST(sums[1] == 12.94 / 3, tolerance(0.04));
+  BOOST_TEST(sums[2] == 12.94 / 3, tolerance(0.04));
+  BOOST_TEST(std::abs(sums[3]) < 0.08);
+  BOOST_TEST(sums[4] == slow.share_below_cut(), tolerance(0.03));
 }
 
 BOOST_AUTO_TEST_CASE(shares_past_32_bits_are_exact) {

@@ -106,15 +106,37 @@ BOOST_AUTO_TEST_CASE(switches_reach_the_settings) {
   BOOST_TEST(settings.realisation.inverted);
 }
 
+BOOST_AUTO_TEST_CASE(species_share_out_the_mass_and_the_ids_about_their_centre_of_mass) {
+  const IcSettings settings = read_with_fit({"ProduceGas=1", "NgridGas=16", "NgridNu=4", "MNue=3",
+                                             "RadiationOn=1", "DifferentTransferFunctions=0"});
+  const Species& dark = settings.species.at(0);
+  const Species& gas = settings.species.at(1);
+  const Species& neutrinos = settings.species.at(2);
+  BOOST_TEST(settings.mesh_size == 32);
+  BOOST_TEST(gas.first_id == 513U);
+  BOOST_TEST(neutrinos.first_id == 513U + 4096);
+  BOOST_TEST(dark.omega + gas.omega + neutrinos.omega == 1, tolerance(1e-12));
+  BOOST_TEST(dark.lattice.offset == 0.025 / 2, tolerance(1e-12));
+  BOOST_TEST(gas.lattice.offset == -0.475, tolerance(1e-12));
+  // k T c / m for 1 eV, in km/s.
+  BOOST_TEST(neutrinos.thermal.value_or(ThermalMotion{}).scale == 50.42, tolerance(1e-3));
+}
+
 BOOST_AUTO_TEST_CASE(what_cannot_be_made_is_refused_by_name) {
-  for (const std::string setting :
-       {"MakeGlassCDM=1", "MWDM_therm=3", "MNum=0.1", "NgridNu=8", "DifferentTransferFunctions=1",
-        "ScaleDepVelocity=1", "Nmesh=15", "Ngrid=1291", "Sigma8=0", "UnitMass_in_g=1"}) {
+  for (const std::string setting : {"MWDM_therm=1e-6", "NgridNu=8", "LPTOrder=3", "Nmesh=15",
+                                    "Ngrid=1291", "Sigma8=0", "UnitMass_in_g=1"}) {
     const std::string name = setting.substr(0, setting.find('='));
     BOOST_TEST(refused_with("--set: " + name + ":", [&] { read_with_fit({setting}); }));
   }
-  BOOST_TEST(refused_with("set DifferentTransferFunctions = 0",
-                          [] { read({"FileWithInputSpectrum=x"}); }));
+  for (const std::string setting :
+       {"DifferentTransferFunctions=1", "ScaleDepVelocity=1", "MNue=0.1"}) {
+    BOOST_TEST(refused_with("FileWithTransferFunction: required", [&] {
+      read_with_fit({setting, "RadiationOn=1"});
+    }));
+  }
+  BOOST_TEST(refused_with("ProduceGas: needs", [] {
+    read_with_fit({"ProduceGas=1", "OmegaBaryon=0"});
+  }));
   BOOST_TEST(refused_with("FileWithInputSpectrum: required",
                           [] { read({"DifferentTransferFunctions=0"}); }));
   BOOST_TEST(refused_with("FileWithInputSpectrum: no/file: cannot be read",

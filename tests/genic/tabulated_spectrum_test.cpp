@@ -23,6 +23,7 @@ BOOST_AUTO_TEST_CASE(every_form_of_a_table_gives_the_same_power_law) {
            "# Matter power spectrum\n#  1:k (h/Mpc)  2:P (Mpc/h)^3\n 0.1 100\n\n 1 1\n 10 0.01\n\n",
            "\xEF\xBB\xBFk/h\tP\r\n0.10000E+00\t1e2\t7\r\n1\t1\t7\r\n10\t.01\t7",
            "k,P\n0.1, 100\n1, 1\n10, 0.01 # last",
+           "# z P k/h\n9 100 0.1\n9 1 1\n9 0.01 10\n",
            "-1 2\n0 0\n1 -2\n",
        }) {
     BOOST_TEST_CONTEXT(text) {
@@ -46,6 +47,7 @@ BOOST_AUTO_TEST_CASE(bad_tables_are_refused_with_a_line_number) {
       {"1 1\n2 nan\n3 1\n", "pk.txt:2: expected a finite number"},
       {"1 1\nk P\n3 1\n", "pk.txt:2: expected a finite number"},
       {"0,1 1,5\n0,2 1,5\n0,3 1,5\n", "pk.txt:1: expected a finite number"},
+      {"# k/h CDM\n1 1\n2 1\n3 1\n", "a table of transfer functions"},
       {"-1 1\n0 5000\n1 1\n", "pk.txt:2: too large for a log10"},
   };
   for (const auto& bad : cases) BOOST_TEST(refused_with(bad.second, [&] { parse(bad.first); }));
@@ -61,10 +63,13 @@ BOOST_AUTO_TEST_CASE(zero_and_constant_power_are_accepted) {
 
 BOOST_AUTO_TEST_CASE(a_short_table_is_refused_with_both_ranges) {
   const TabulatedSpectrum spectrum = parse("1 1\n2 1\n3 1\n");
-  BOOST_CHECK_NO_THROW(spectrum.require_range(1, 3, "it"));
-  BOOST_TEST(refused_with("1 to 3 h/Mpc, but it needs 1 to 3.1",
-                          [&] { spectrum.require_range(1, 3.1, "it"); }));
-  BOOST_TEST(refused_with("needs 0.9 to 3", [&] { spectrum.require_range(0.9, 3, "it"); }));
+  BOOST_CHECK_NO_THROW(spectrum.wavenumbers().require_range({1, 3}, "it"));
+  BOOST_TEST(refused_with("1 to 3 h/Mpc, but it needs 1 to 3.1", [&] {
+    spectrum.wavenumbers().require_range({1, 3.1}, "it");
+  }));
+  BOOST_TEST(refused_with("needs 0.9 to 3", [&] {
+    spectrum.wavenumbers().require_range({0.9, 3}, "it");
+  }));
   BOOST_CHECK_THROW(spectrum(3.1), std::out_of_range);
 }
 

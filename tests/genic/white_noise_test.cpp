@@ -38,7 +38,7 @@ BOOST_AUTO_TEST_SUITE(gaussian_field)
 BOOST_AUTO_TEST_CASE(ranlux_equals_gsl_bit_for_bit) {
   const std::unique_ptr<gsl_rng, decltype(&gsl_rng_free)> reference(gsl_rng_alloc(gsl_rng_ranlxd1),
                                                                     gsl_rng_free);
-  for (const uint32_t seed : {0U, 1U, 181170U, 0x7fffffffU}) {
+  for (const uint32_t seed : {0U, 1U, 181170U, 0x7fffffffU, 0x9abcdef1U}) {
     gsl_rng_set(reference.get(), seed);
     Ranlux random(seed);
     int differing = 0;

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <cstdlib>
+
+#include "libgadget/mesh/rows.h"
+
+namespace weft {
+
+WEFT_HD Vec3<int> first_wave_vector(const Slabs& slabs, RowShare share) {
+  const int x = static_cast<int>(share.row / slabs.count());
+  const int y = slabs.first() + static_cast<int>(share.row % slabs.count());
+  return {slabs.wave_number(x), slabs.wave_number(y), share.first};
+}
+
+// Modes w(n) f(n^2) at the integer wave vectors n, zero where a component of n exceeds `band`.
+struct FieldModes {
+  View<const Complex> modes;
+  View<const float> factor_at_n2;
+  int band;
+};
+
+// i n along one axis.
+struct Gradient {
+  int axis;
+
+  WEFT_HD Complex operator()(Vec3<int> n, int nyquist, Complex w) const {
+    // In the two end planes a Nyquist derivative has no real part. FFTW would drop it by itself,
+    // but cuFFT needs Hermitian input.
+    const bool vanishes = n[axis] == nyquist && (n.z == 0 || n.z == nyquist);
+    const float factor = vanishes ? 0 : static_cast<float>(n[axis]);
+    return {-factor * w.im, factor * w.re};
+  }
+};
+
+// A sum of products of two components of n.
+struct QuadraticForm {
+  Vec3f squares;  // xx, yy, zz
+  Vec3f mixed;    // yz, zx, xy
+
+  WEFT_HD Complex operator()(Vec3<int> n, int /*nyquist*/, Complex w) const {
+    const Vec3f v = vec_cast<float>(n);
+    const float factor = dot(squares, {v.x * v.x, v.y * v.y, v.z * v.z}) +
+                         dot(mixed, {v.y * v.z, v.z * v.x, v.x * v.y});
+    return {factor * w.re, factor * w.im};
+  }
+};
+
+template <class Derivative>
+struct Differentiate {
+  Slabs slabs;
+  FieldModes field;
+  Derivative derivative;
+  View<Complex> result;
+
+  WEFT_HD void operator()(RowShare share) const {
+    const int nyquist = slabs.size / 2;
+    const size_t row = size_t{share.row} * slabs.row_modes();
+    Vec3<int> n = first_wave_vector(slabs, share);
+    const int last = std::abs(n.x) > field.band || std::abs(n.y) > field.band ? -1 : field.band;
+    for (; n.z <= last; n.z += share.step) {
+      const float factor = field.factor_at_n2[dot(n, n)];
+      const Complex w = field.modes[row + n.z];
+      result[row + n.z] = derivative(n, nyquist, {factor * w.re, factor * w.im});
+    }
+    for (; n.z <= nyquist; n.z += share.step) result[row + n.z] = {0, 0};
+  }
+};
+
+struct AddSquares {
+  View<const float> values;
+  float weight;
+  View<float> sums;
+
+  WEFT_HD void operator()(size_t i) const { sums[i] += weight * values[i] * values[i]; }
+};
+
+}  // namespace weft
