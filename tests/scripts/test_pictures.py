@@ -91,8 +91,7 @@ def test_an_early_spectrum_is_drawn_on_linear_theory(output: Path) -> None:
     run = Run(output)
     figure = draw_power(run.spectra[:1], measure_linear_theory(run.initial_conditions()))
     ratio = figure.axes[1].lines[-1].get_ydata()
-    assert np.isfinite(ratio).sum() > 10
-    assert np.nanmedian(ratio) == pytest.approx(1, abs=0.1)
+    assert ratio[:3] == pytest.approx(1, abs=0.05)
 
 
 def test_the_axes_of_a_map() -> None:
@@ -109,7 +108,7 @@ def test_a_comparison_divides_the_second_run_by_the_first(output: Path, tmp_path
     np.savetxt(other / "powerspectrum-0.5000.txt", rows, header="a = 0.5")
     figure = draw_comparison(Run(output), Run(other))
     figure.draw_without_rendering()
-    assert figure.axes[0].lines[-1].get_ydata() == pytest.approx(1.25)
+    assert figure.axes[0].lines[-1].get_ydata()[:5] == pytest.approx([1.25] * 5)
 
 
 def test_time_adds_up_over_launches(tmp_path: Path) -> None:

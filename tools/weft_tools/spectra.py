@@ -9,6 +9,9 @@ from weft_tools.errors import InputError
 from weft_tools.executable import analyse
 from weft_tools.tables import Array, Table, read_table
 
+# For wave numbers that were rounded when they were written.
+SLACK = 1e-4
+
 
 @dataclass(frozen=True)
 class Spectrum:
@@ -26,12 +29,17 @@ def _curve(table: Table) -> tuple[Array, Array]:
 
 
 def read_spectrum(path: Path) -> Spectrum:
-    """Of a run, or of `weft power`."""
+    """A run's table, with its thinnest bins joined into the shells of `weft power`."""
     table = read_table(path)
     scale_factor = table.noted("a")
     if scale_factor is None or not scale_factor > 0:
         raise InputError(f"{path}: no comment gives the time as `a = ...`")
-    return Spectrum(scale_factor, table.noted("D1"), *_curve(table))
+    (k, power), modes = _curve(table), table.column(2)
+    if (modes <= 0).any():
+        raise InputError(f"{path}: a bin has no modes")
+    shell = np.unique(np.floor(k / k[0] + SLACK), return_inverse=True)[1]
+    k, power = (np.bincount(shell, modes * x) / np.bincount(shell, modes) for x in (k, power))
+    return Spectrum(scale_factor, table.noted("D1"), k, power)
 
 
 def log_interpolate(k: Array, known_k: Array, known_power: Array) -> Array:
@@ -39,8 +47,9 @@ def log_interpolate(k: Array, known_k: Array, known_power: Array) -> Array:
     good = known_power > 0
     if not good.any():
         return np.full_like(k, np.nan)
-    logs = np.log(k), np.log(known_k[good]), np.log(known_power[good])
-    return np.asarray(np.exp(np.interp(*logs, left=np.nan, right=np.nan)))
+    power = np.exp(np.interp(np.log(k), np.log(known_k[good]), np.log(known_power[good])))
+    inside = (k > known_k[0] * (1 - SLACK)) & (k < known_k[-1] * (1 + SLACK))
+    return np.where(inside, power, np.nan)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,14 @@ from weft_tools.maps import Map, project
 from weft_tools.pictures.mass_function import ABUNDANCE_LABEL, MASS_LABEL, plot_abundance
 from weft_tools.pictures.power import K_LABEL
 from weft_tools.pictures.projection import colour_range, field_label, show_map
-from weft_tools.pictures.style import COLOURS, coloured, new_figure, plain, redshift_label
+from weft_tools.pictures.style import (
+    COLOURS,
+    coloured,
+    make_x_logarithmic,
+    new_figure,
+    plain,
+    redshift_label,
+)
 from weft_tools.run_folder import Output, Run, same_time
 from weft_tools.spectra import log_interpolate
 
@@ -25,9 +32,12 @@ def plot_power_ratios(axes: Axes, first: Run, second: Run) -> None:
         raise InputError(f"{first.folder} and {second.folder} have no output time in common")
     axes.axhline(1, color="0.5", linewidth=0.8)
     for (a, b), colour in coloured(pairs):
-        ratio = b.power / log_interpolate(b.k, a.k, a.power)
-        axes.plot(b.k, ratio, c=colour, label=redshift_label(a.scale_factor))
-    axes.set(xscale="log", xlabel=K_LABEL, ylabel="P of B / P of A", title="Power spectra")
+        # Further out, the peak of the coarser run's lattice would set the scale.
+        k = b.k[b.k <= min(a.k[-1], b.k[-1]) / 2]
+        ratio = b.power[: len(k)] / log_interpolate(k, a.k, a.power)
+        axes.plot(k, ratio, c=colour, label=redshift_label(a.scale_factor))
+    make_x_logarithmic(axes)
+    axes.set(xlabel=K_LABEL, ylabel="P of B / P of A", title="Power spectra")
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.legend(frameon=False)
 
@@ -36,7 +46,8 @@ def plot_mass_functions(axes: Axes, outputs: tuple[Output, Output]) -> None:
     for output, name, colour in zip(outputs, "AB", COLOURS, strict=False):
         if output.catalogue:
             plot_abundance(axes, read_mass_function(output.catalogue), colour, name)
-    axes.set(xscale="log", yscale="log", xlabel=MASS_LABEL, ylabel=ABUNDANCE_LABEL)
+    make_x_logarithmic(axes)
+    axes.set(yscale="log", xlabel=MASS_LABEL, ylabel=ABUNDANCE_LABEL)
     axes.set_title(f"Halos at {redshift_label(outputs[0].scale_factor)}")
     axes.legend(frameon=False)
 

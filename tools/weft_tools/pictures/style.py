@@ -7,6 +7,7 @@ from typing import TypeVar
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 T = TypeVar("T")
 DOTS_PER_INCH = 120
@@ -33,10 +34,19 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), dpi=DOTS_PER_INCH, layout="constrained")
 
 
+def make_x_logarithmic(axes: Axes) -> None:
+    """With labels that do not collide when there is only a decade."""
+    axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.xaxis.set_minor_formatter(NullFormatter())
+
+
 def with_ratio(figure: Figure, has_ratio: bool, xlabel: str) -> tuple[Axes, Axes | None]:
     """Logarithmic axes, and below them a panel for a ratio if there is one."""
     grid = figure.add_gridspec(1 + has_ratio, 1, height_ratios=[2.4, 1][: 1 + has_ratio])
-    main = figure.add_subplot(grid[0], xscale="log", yscale="log")
+    main = figure.add_subplot(grid[0], yscale="log")
+    make_x_logarithmic(main)
     if not has_ratio:
         main.set_xlabel(xlabel)
         return main, None

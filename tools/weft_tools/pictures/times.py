@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from weft_tools.errors import InputError
-from weft_tools.pictures.style import COLOURS, new_figure, plain
+from weft_tools.pictures.style import COLOURS, make_x_logarithmic, new_figure, plain
 from weft_tools.run_folder import Run
 from weft_tools.tables import Array, Table, read_table
 
@@ -37,7 +37,8 @@ def plot_phases(axes: Axes, times: Table) -> None:
 def plot_steps(axes: Axes, steps: Table) -> None:
     a = steps.named("a")
     axes.plot(a, elapsed_seconds(steps), c=COLOURS[0])
-    axes.set(xscale="log", xlabel="scale factor", title=f"Over {len(a)} long steps")
+    make_x_logarithmic(axes)
+    axes.set(xlabel="scale factor", title=f"Over {len(a)} long steps")
     axes.set_ylabel("seconds so far", color=COLOURS[0])
     work = axes.twinx()
     work.plot(a, steps.named("particle_steps"), ".", c=COLOURS[1], ms=3)
