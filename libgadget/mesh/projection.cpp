@@ -32,8 +32,7 @@ void adopt_smoothing(Device& device, View<const float> stored, double box, View<
 
 Buffer<float> weigh_temperatures(Device& device, View<const float> mass, View<const float> energy,
                                  View<const float> electrons, double velocity_cm_s) {
-  constexpr double kProtonMass = 1.6726e-24;
-  const double kelvin = 2.0 / 3 * kProtonMass / cgs::boltzmann * velocity_cm_s * velocity_cm_s;
+  const double kelvin = 2.0 / 3 * cgs::proton_mass / cgs::boltzmann * velocity_cm_s * velocity_cm_s;
   Buffer<float> weighted(device, mass.size());
   device.for_each(mass.size(), WeighTemperatures{mass, energy, electrons,
                                                  static_cast<float>(kelvin), weighted.view()});
