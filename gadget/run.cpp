@@ -1,90 +1,114 @@
 #include "gadget/run.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-
+#include "gadget/memory_model.h"
 #include "gadget/modules.h"
 #include "gadget/progress.h"
-#include "gadget/simulation.h"
-#include "gadget/snapshot_index.h"
-#include "libgadget/core/error.h"
+#include "gadget/run_folder.h"
 #include "libgadget/cosmology/parameters.h"
+#include "libgadget/io/folder_lock.h"
 #include "libgadget/io/header_gaps.h"
-#include "libgadget/io/snapshot_names.h"
+#include "libgadget/io/host.h"
+#include "libgadget/io/job_control.h"
 #include "libgadget/io/snapshot_writer.h"
-#include "libgadget/io/text_file.h"
 #include "libgadget/params/mp_gadget.h"
 
 namespace weft {
 namespace {
 
 constexpr ParamSpec kRun[] = {
-    {"InitCondFile", ParamType::text, "", "",
-     "Initial conditions, which a run needs; .hdf5 and the piece number may be left out."},
-    {"OutputDir", ParamType::text, "", "",
-     "Folder for snapshots and logs, which a run needs; made if it is missing."},
-    {"OutputList", ParamType::list, "", "", "Scale factors of snapshots besides the last.",
-     kPositive},
-    {"TimeMax", ParamType::real, "1", "", "Scale factor at which the run ends.",
-     ParamRange::above_up_to(0, 1000)},
-    accepted("TimeLimitCPU", ParamType::real),
-    accepted("AutoSnapshotTime", ParamType::real),
+    changeable({"InitCondFile", ParamType::text, "", "",
+     "Initial conditions, which a run needs; .hdf5 and the piece number may be left out."}),
+    changeable({"OutputDir", ParamType::text, "", "",
+     "Folder for snapshots and logs, which a run needs; made if it is missing."}),
+    changeable({"OutputList", ParamType::list, "", "", "Scale factors of snapshots besides the last.",
+     kPositive}),
+    changeable({"TimeMax", ParamType::real, "1", "", "Scale factor at which the run ends.",
+     ParamRange::above_up_to(0, 1000)}),
+    changeable({"TimeLimitCPU", ParamType::real, "0", "s",
+     "Wall time within which a job stops with a checkpoint; 0 is no limit.", kNotNegative}),
+    changeable({"AutoSnapshotTime", ParamType::real, "3600", "s",
+     "Wall time between checkpoints; 0 writes none by the clock.", kNotNegative}),
 };
 
-const std::string& required_text(const Params& params, std::string_view name) {
-  if (params.text(name).empty()) params.refuse(name, "a run needs it");
-  return params.text(name);
+JobLimits read_limits(const Params& params) {
+  const double own = params.real("TimeLimitCPU");
+  const double slurm = slurm_seconds_left();
+  return {.run_time = own > 0 && slurm > 0 ? std::min(own, slurm) : std::max(own, slurm),
+          .checkpoint_interval = params.real("AutoSnapshotTime")};
 }
 
-// The number of the index's snapshots that are no later than this.
-size_t count_up_to(const SnapshotIndex& index, double a) {
-  return std::ranges::count_if(index.entries(), [&](const auto& entry) {
-    return entry.scale_factor < a || same_time(entry.scale_factor, a);
-  });
-}
+// One job's part of a run.
+class Evolution {
+ public:
+  // Only the root has a lock.
+  Evolution(Context& context, RunFolder& folder, LoadedRun& run, const FolderLock* lock)
+      : context_(&context), folder_(&folder), run_(&run), lock_(lock), writer_(context) {}
 
-void refuse_replacing(const Context& context, const SnapshotIndex& index, size_t kept) {
-  if (kept < index.entries().size()) {
-    throw InputError(
-        fmt::format("{} is later than this start; --overwrite replaces it and those after",
-                    index.stem(index.entries()[kept].number)));
-  }
-  context.comm.agree([&] {
-    // With a list, this can only be a snapshot that a killed run had no time to enter.
-    const auto stray = index.entries().empty() ? find_snapshot_file(index.stem(0)) : std::nullopt;
-    if (stray) {
-      throw InputError(*stray + " is not listed in Snapshots.txt; --overwrite replaces it");
+  // Returns why it stopped early, or nothing.
+  std::string_view evolve(JobControl& control) {
+    Integrator& integrator = run_->integrator;
+    const Timeline& timeline = integrator.timeline();
+    Progress progress(*context_, folder_->path(), timeline);
+    Particles& particles = run_->simulation.particles();
+    control.begin_steps(particles.size() * particles.base().record_layout().words * sizeof(uint32_t));
+    while (true) {
+      integrator.synchronize(timeline.at_output() ? Output::snapshot : Output::none);
+      if (timeline.at_output()) write_snapshot(timeline.scale_factor());
+      if (timeline.finished()) break;
+      progress.record(integrator.advance());
+      confirm_lock();
+      writer_.poll();
+      const auto [writes, stop_reason] = control.after_step(timeline.at_output());
+      // The last snapshot is about to be written, and serves as well.
+      if (!writes || timeline.finished()) continue;
+      write_checkpoint(timeline.scale_factor());
+      control.after_checkpoint();
+      if (!stop_reason.empty()) return stop_reason;
     }
-  });
-}
-
-void evolve(Context& context, Simulation& simulation, Integrator& integrator, SnapshotIndex& index,
-            const std::filesystem::path& folder) {
-  const Timeline& timeline = integrator.timeline();
-  Progress progress(context, folder, timeline);
-  SnapshotWriter writer(context);
-  bool is_written = !index.entries().empty() &&
-                    same_time(index.entries().back().scale_factor, timeline.scale_factor());
-  for (int number = index.next_number();; is_written = false) {
-    const bool writes = timeline.at_output() && !is_written;
-    integrator.synchronize(writes ? Output::snapshot : Output::none);
-    if (writes) {
-      const SnapshotIndex::Entry entry{number++, timeline.scale_factor()};
-      integrator.write_tables(folder, entry.number);
-      writer.write(index.stem(entry.number), simulation.header_at(entry.scale_factor),
-                   simulation.particles(), integrator.snapshot_fields(), [&, entry] {
-                     index.add(entry);
-                     context.log("Wrote {} at a = {}", index.stem(entry.number),
-                                 entry.scale_factor);
-                   });
-    }
-    if (timeline.finished()) break;
-    progress.record(integrator.advance());
-    writer.poll();
+    writer_.finish();
+    folder_->checkpoints().remove_if([](const auto& /*entry*/) { return true; });
+    return {};
   }
-  writer.finish();
-}
+
+ private:
+  void confirm_lock() const {
+    if (lock_ != nullptr) lock_->confirm();
+  }
+
+  void write_snapshot(double a) {
+    writer_.finish();
+    SnapshotIndex& index = folder_->snapshots();
+    const std::optional<int> listed = index.number_at(a);
+    if (listed && index.read_time(*listed)) return;
+    const SnapshotIndex::Entry entry{listed.value_or(index.next_number()), a};
+    confirm_lock();
+    index.set_aside(entry.number);
+    context_->comm.barrier();
+    run_->integrator.write_tables(folder_->path(), entry.number);
+    writer_.write(index.stem(entry.number), run_->simulation.header_at(a),
+                  run_->simulation.particles(), run_->integrator.snapshot_fields(),
+                  [this, &index, entry] {
+                    index.add(entry);
+                    context_->log("Wrote {} at a = {}", index.stem(entry.number), entry.scale_factor);
+                  });
+  }
+
+  void write_checkpoint(double a) {
+    // No checkpoint may be later than a snapshot that a kill could still lose.
+    writer_.finish();
+    CheckpointStore& store = folder_->checkpoints();
+    store.add(a, [&](const std::filesystem::path& folder) {
+      run_->simulation.save(run_->integrator, folder);
+    });
+    context_->log("Wrote checkpoint {}", store.entries().back().folder.string());
+  }
+
+  Context* context_;
+  RunFolder* folder_;
+  LoadedRun* run_;
+  const FolderLock* lock_;
+  SnapshotWriter writer_;
+};
 
 }  // namespace
 
@@ -97,38 +121,29 @@ std::vector<ParamTable> run_parameters() {
 }
 
 void run_command(Context& context, Params& params, const RunOptions& options) {
-  const std::filesystem::path folder = required_text(params, "OutputDir");
-  const double end = params.real("TimeMax");
-  SnapshotIndex index(context.comm, folder);
-  std::string start = options.from;
-  if (start.empty() && !index.entries().empty()) {
-    const auto [number, a] = index.entries().back();
-    if (a > end || same_time(a, end)) return context.log("The run is finished already.");
-    start = index.stem(number);
-  }
-  if (start.empty()) start = required_text(params, "InitCondFile");
+  const Communicator& comm = context.comm;
+  const std::filesystem::path path = required_text(params, "OutputDir");
+  JobControl control(comm, path, read_limits(params));
+  std::unique_ptr<FolderLock> lock;
+  comm.agree([&] {
+    if (comm.is_root()) lock = std::make_unique<FolderLock>(path);
+  });
+  RunFolder folder(context, params, options);
+  const std::unique_ptr<LoadedRun> run = folder.load();
+  if (!run) return context.log("The run is finished already.");
+  prepare_output_folder(comm, path);
+  folder.begin(*run);
+  run->describe(context);
 
-  Simulation simulation(context, params, start);
-  if (end < simulation.start() && !same_time(end, simulation.start())) {
-    params.refuse("TimeMax", fmt::format("is before the start, a = {}", simulation.start()));
-  }
-  Integrator integrator(simulation.setup(), make_modules(simulation.setup()),
-                        Timeline(simulation.start(), end, params.list("OutputList")));
-  const size_t kept = count_up_to(index, simulation.start());
-  if (!options.overwrite) refuse_replacing(context, index, kept);
-  prepare_output_folder(context.comm, folder);
-
-  index.drop_from(kept);
-  if (context.comm.is_root())
-    replace_text_file(folder / "parameters-used.txt", params.resolved_text());
-  report_unused(context, params);
-  if (const auto& dropped = integrator.timeline().dropped_outputs(); !dropped.empty()) {
-    context.log("Outputs outside this run: {}", fmt::join(dropped, ", "));
-  }
-  context.log("Evolving {} particles of {} from a = {} to {}", simulation.particle_count(), start,
-              simulation.start(), end);
-  evolve(context, simulation, integrator, index, folder);
-  report_times(context, simulation.particle_count(), folder);
+  const std::string_view stop_reason = Evolution(context, folder, *run, lock.get()).evolve(control);
+  report_times(context, run->simulation.particle_count(), path);
+  context.log("Peak memory per rank: {}",
+              describe_memory({comm.max(static_cast<double>(context.device.peak_bytes())),
+                               comm.max(static_cast<double>(peak_resident_bytes()))}));
+  if (stop_reason.empty()) return;
+  context.log("Stopped by {} at a = {}; the same command resumes", stop_reason,
+              run->integrator.timeline().scale_factor());
+  throw StoppedEarly();
 }
 
 }  // namespace weft

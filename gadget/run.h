@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,9 @@ struct RunOptions {
   std::string from;
   bool overwrite = false;
 };
+
+// Thrown on all ranks once the checkpoint is written (exit status 75).
+struct StoppedEarly : std::exception {};
 
 void run_command(Context& context, Params& params, const RunOptions& options);
 

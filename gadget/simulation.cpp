@@ -5,15 +5,19 @@
 #include <cmath>
 #include <numeric>
 
-#include "libgadget/core/error.h"
+#include "gadget/memory_model.h"
 #include "libgadget/cosmology/parameters.h"
+#include "libgadget/io/checksum.h"
 #include "libgadget/io/header_gaps.h"
+#include "libgadget/io/header_names.h"
 #include "libgadget/io/snapshot_reader.h"
 #include "libgadget/params/mp_gadget.h"
 #include "libgadget/step/kernels.h"
 
 namespace weft {
 namespace {
+
+constexpr const char* kTotalMass = "total_mass";
 
 uint64_t count_of(const SnapshotHeader& header, ParticleType type) {
   return header.counts[static_cast<int>(type)];
@@ -42,21 +46,78 @@ Universe make_universe(Params& params, const SnapshotHeader& header) {
           .total_mass = 0};
 }
 
+template <class Read>
+void blame_file(Read read) {
+  try {
+    read();
+  } catch (const InputError& error) {
+    throw UnreadableFile(error.what());
+  }
+}
+
 }  // namespace
 
 Simulation::Simulation(Context& context, Params& params, const std::string& snapshot)
-    : Simulation(context, params, snapshot, read_header(context, snapshot, params)) {}
-
-Simulation::Simulation(Context& context, Params& params, const std::string& snapshot,
-                       const SnapshotHeader& header)
     : context_(&context),
       params_(&params),
-      snapshot_(snapshot),
-      header_(header),
-      universe_(make_universe(params, header)),
+      header_(open(snapshot)),
+      universe_(make_universe(params, header_)),
       particles_(context.device) {
-  read_particles(context, snapshot, header, particles_);
+  require_memory(context, params, header_);
+  if (checkpoint_) {
+    blame_file([&] { checkpoint_->read_particles(particles_); });
+    universe_.total_mass = checkpoint_->state().at(kTotalMass).at(0);
+    return;
+  }
+  blame_file([&] { read_particles(context, snapshot, header_, particles_); });
   weigh_particles(snapshot);
+}
+
+SnapshotHeader Simulation::open(const std::string& path) {
+  if (is_checkpoint(context_->comm, path)) {
+    blame_file([&] { checkpoint_.emplace(*context_, path); });
+    PieceHeader stored = checkpoint_->header();
+    fill_header_gaps(*params_, stored);
+    params_->resolve("BoxSize", stored.snapshot.box);
+    for (const auto& [name, member] : kUnitNames) {
+      params_->resolve(name, stored.snapshot.units.*member);
+    }
+    return stored.snapshot;
+  }
+  snapshot_ = path;
+  try {
+    return read_header(*context_, path, *params_);
+  } catch (const InputError& error) {
+    try {
+      read_header(*context_, path);
+    } catch (const InputError&) {
+      throw UnreadableFile(error.what());
+    }
+    throw;
+  }
+}
+
+void Simulation::save(const Integrator& integrator, const std::filesystem::path& folder) {
+  RestartState state = integrator.save_state();
+  // Summed again, in another order, it could differ in the last bit.
+  state[kTotalMass] = {universe_.total_mass};
+  write_checkpoint(*context_, folder, header_at(integrator.timeline().scale_factor()), state,
+                   particles_);
+}
+
+void Simulation::restore(Integrator& integrator) {
+  if (!checkpoint_) return;
+  blame_file([&] { checkpoint_->read_new_columns(particles_); });
+  // What an earlier release did not save keeps its first value.
+  RestartState state = checkpoint_->state();
+  state.merge(integrator.save_state());
+  integrator.restore_state(state);
+}
+
+uint64_t Simulation::fingerprint() {
+  const auto momenta = particles_.view().momentum;
+  const auto first = context_->device.download(momenta.subview(0, momenta.empty() ? 0 : 1));
+  return context_->comm.broadcast(checksum(std::as_bytes(std::span(first))));
 }
 
 Simulation::Simulation(Context& context, Params& params, const SnapshotHeader& header,
@@ -71,7 +132,10 @@ Simulation::Simulation(Context& context, Params& params, const SnapshotHeader& h
 
 Setup Simulation::setup() {
   const auto read = [this](const std::string& dataset, ParticleType type, View<float> values) {
-    return !snapshot_.empty() && read_dataset(*context_, snapshot_, header_, dataset, type, values);
+    bool found = false;
+    if (snapshot_.empty()) return found;
+    blame_file([&] { found = read_dataset(*context_, snapshot_, header_, dataset, type, values); });
+    return found;
   };
   return {*context_, *params_, universe_, particles_, read, header_.scale_factor};
 }

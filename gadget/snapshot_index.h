@@ -1,14 +1,16 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "libgadget/comm/communicator.h"
+#include "libgadget/comm/context.h"
 
 namespace weft {
 
-// Snapshots.txt: the complete snapshots of an output folder, in order of time.
+// Snapshots.txt: the snapshots that a run has completed, in order of time.
 class SnapshotIndex {
  public:
   struct Entry {
@@ -16,23 +18,43 @@ class SnapshotIndex {
     double scale_factor;
   };
 
-  // Collective; refuses a damaged list.
-  SnapshotIndex(const Communicator& comm, std::filesystem::path folder);
+  static constexpr int kHighestNumber = 999999;
+
+  // Collective, and writes nothing. Refuses a damaged list, and takes in the whole snapshots that a
+  // killed run had no time to enter.
+  SnapshotIndex(Context& context, std::filesystem::path folder);
 
   const std::vector<Entry>& entries() const { return entries_; }
   int next_number() const { return entries_.empty() ? 0 : entries_.back().number + 1; }
+  std::optional<int> number_at(double scale_factor) const;
   std::string stem(int number) const;
+  // A snapshot in a folder that holds no other trace of a run.
+  const std::optional<std::string>& foreign_file() const { return foreign_file_; }
+
+  // Collective. Empty unless all pieces are there and their headers can be read.
+  std::optional<double> read_time(int number) const;
 
   void add(Entry entry);
   // Deletes the snapshots from this place in the list on.
   void drop_from(size_t first);
-
- private:
+  // Makes way for a snapshot, by adding .damaged to the names of any files with its number.
+  void set_aside(int number) const;
   void save() const;
 
-  bool writes_;
+ private:
+  void adopt_unlisted();
+  std::vector<std::filesystem::path> files_of(int number) const;
+
+  Context* context_;
   std::filesystem::path folder_;
   std::vector<Entry> entries_;
+  std::optional<std::string> foreign_file_;
 };
+
+// Throws an InputError that names the line.
+std::vector<SnapshotIndex::Entry> parse_snapshot_list(std::string_view text,
+                                                      const std::string& file_name);
+
+inline constexpr const char* kUsedParametersFile = "parameters-used.txt";
 
 }  // namespace weft

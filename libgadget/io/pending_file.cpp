@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "libgadget/core/error.h"
+#include "libgadget/params/text_file.h"
 
 namespace weft {
 namespace {
@@ -18,7 +19,8 @@ namespace {
   throw std::system_error(errno, std::generic_category(), action);
 }
 
-// Makes a rename outlast a power cut, on the file systems that allow it.
+}  // namespace
+
 void sync_folder_of(const std::string& path) {
   const int folder =
       open(std::filesystem::absolute(path).parent_path().c_str(), O_RDONLY | O_CLOEXEC);
@@ -26,8 +28,6 @@ void sync_folder_of(const std::string& path) {
   fsync(folder);
   close(folder);
 }
-
-}  // namespace
 
 PendingFile::PendingFile(std::string path)
     : path_(std::move(path)), temporary_path_(path_ + ".partial") {
@@ -64,6 +64,19 @@ void PendingFile::publish() {
   if (rename(temporary_path_.c_str(), path_.c_str()) != 0) fail("cannot rename the file");
   close(std::exchange(descriptor_, -1));
   sync_folder_of(path_);
+}
+
+std::vector<std::string> list_folder(const Communicator& comm, const std::string& folder) {
+  std::string listing;
+  if (comm.is_root()) {
+    std::error_code missing;
+    for (const auto& entry : std::filesystem::directory_iterator(folder, missing)) {
+      listing += entry.path().filename().string() + '/';
+    }
+  }
+  listing = comm.broadcast(listing);
+  const std::vector<std::string_view> names = split_words(listing, "/");
+  return {names.begin(), names.end()};
 }
 
 void prepare_output_folder(const Communicator& comm, const std::string& folder) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "libgadget/comm/communicator.h"
 
@@ -28,6 +29,12 @@ class PendingFile {
   std::string temporary_path_;
   int descriptor_ = -1;  // open until the file is published
 };
+
+// Makes a rename outlast a power cut, on the file systems that allow it.
+void sync_folder_of(const std::string& path);
+
+// The names in a folder as the root sees them, or none if it is missing. Collective.
+std::vector<std::string> list_folder(const Communicator& comm, const std::string& folder);
 
 // Creates the folder if needed and tries a write in it. Collective; throws InputError.
 void prepare_output_folder(const Communicator& comm, const std::string& folder);

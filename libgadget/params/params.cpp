@@ -172,6 +172,25 @@ std::string Params::resolved_text() const {
   return text;
 }
 
+void Params::refuse_changes(std::string_view earlier_text, const std::string& earlier_name) const {
+  // Names that only the earlier release knew fall into the last place.
+  std::vector<std::optional<std::string>> earlier(entries_.size() + 1);
+  for (const Assignment& assignment : parse_assignments(earlier_text, earlier_name)) {
+    earlier[find(assignment.name)] = assignment.value;
+  }
+  for (size_t i = 0; i < entries_.size(); ++i) {
+    const auto& [spec, value, place] = entries_[i];
+    if (!spec.has_effect || spec.may_change || (!earlier[i] && place.empty())) continue;
+    const std::string before = earlier[i].value_or(std::string(spec.default_text));
+    const bool was_set = before != kAutomatic && before != kRequired;
+    if (was_set && parse_value(spec, before, earlier_name) == value) continue;
+    refuse(spec.name,
+           fmt::format("is {}, but the run so far has {} ({}); to change it, use another OutputDir "
+                       "or --from",
+                       excerpt(format_value(value)), excerpt(before), earlier_name));
+  }
+}
+
 std::vector<std::string> Params::without_effect() const {
   std::vector<std::string> names;
   for (const Entry& entry : entries_) {

@@ -46,6 +46,8 @@ class Params {
   std::string resolved_text() const;
   // The given names that change nothing.
   std::vector<std::string> without_effect() const;
+  // Refuses, by name, a value that may not change and differs from an earlier resolved_text.
+  void refuse_changes(std::string_view earlier_text, const std::string& earlier_name) const;
 
  private:
   struct Entry {

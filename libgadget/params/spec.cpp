@@ -30,6 +30,7 @@ std::string describe(const ParamSpec& spec) {
   if (!spec.unit.empty()) about += fmt::format(" Unit: {}.", spec.unit);
   const std::string range = spec.type == ParamType::flag ? "0 or 1" : spec.range.describe();
   if (!range.empty()) about += fmt::format(" Allowed: {}.", range);
+  if (spec.may_change) about += " May change on a resume.";
   const bool has_default = spec.default_text != kRequired && spec.default_text != kAutomatic;
   return fmt::format("{}{}{}\n", as_comment(about), has_default ? "" : "# ",
                      format_assignment(spec.name, spec.default_text));

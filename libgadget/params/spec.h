@@ -43,9 +43,16 @@ struct ParamSpec {
   std::string_view meaning = {};
   ParamRange range = {};
   bool has_effect = true;
+  bool may_change = false;  // when a run resumes
 };
 
 using ParamTable = std::span<const ParamSpec>;
+
+// A parameter that has no bearing on the physics, so that a run may resume with another value.
+constexpr ParamSpec changeable(ParamSpec spec) {
+  spec.may_change = true;
+  return spec;
+}
 
 // A name that MP-Gadget's files may hold: its value is checked, and changes nothing.
 constexpr ParamSpec accepted(std::string_view name, ParamType type) {

@@ -1,0 +1,106 @@
+#include "gadget/memory_model.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "libgadget/core/error.h"
+#include "libgadget/io/host.h"
+#include "libgadget/io/snapshot_writer.h"
+#include "libgadget/physics/gravity/settings.h"
+
+namespace weft {
+namespace {
+
+// The model errs by less than this, so a run is refused only if it surely cannot fit.
+constexpr double kLeastShareOfPrediction = 0.9;
+constexpr int kMostRanks = 1 << 20;
+constexpr double kMostRankParticles = std::numeric_limits<int32_t>::max();
+
+double count_all(const SnapshotHeader& header) {
+  return static_cast<double>(std::reduce(header.counts.begin(), header.counts.end()));
+}
+
+double mesh_side(const Params& params, const SnapshotHeader& header) {
+  if (params.given("Nmesh")) return static_cast<double>(params.integer("Nmesh"));
+  const uint64_t count = header.initial_dark_matter_count;
+  return automatic_mesh_size(count > 0 ? count : static_cast<uint64_t>(count_all(header)));
+}
+
+// The least that any rank may take: its even part of what it shares, and what it holds already.
+MemoryNeed find_room(Context& context) {
+  const Communicator& comm = context.comm;
+  const auto count_sharing = [&](const std::string& name) {
+    const size_t own = std::hash<std::string>()(name);
+    return static_cast<uint64_t>(std::ranges::count(comm.all_gather(own), own));
+  };
+  const auto card = context.device.free_memory();
+  const uint64_t on_card = count_sharing(card ? card->owner : "");
+  const uint64_t on_node = count_sharing(host_name());
+  const uint64_t host =
+      std::min(free_node_bytes(on_node) / on_node, free_address_bytes()) + resident_bytes();
+  const uint64_t device = card ? card->bytes / on_card + context.device.peak_bytes() : host;
+  return {comm.min(static_cast<double>(device)), comm.min(static_cast<double>(host))};
+}
+
+}  // namespace
+
+// Bytes for each particle and mesh cell, fitted to the peaks that runs print.
+MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, int ranks,
+                          bool on_gpu) {
+  const bool alone = ranks == 1;
+  const double all = count_all(header);
+  const double particles = all / ranks;
+  const double side = mesh_side(params, header);
+  const double planes = std::ceil(side / ranks);
+  const double plane = side * (side + 2);
+
+  const double columns = 52 * particles;
+  const double influence = std::min(planes, side / 2 + 1) * plane;
+  const double mesh = 4 * (planes + 8) * plane;
+  const double transform = alone && !on_gpu ? 0 : 4 * planes * plane;
+  const double visitors = alone ? 0 : 20 * particles;
+  const double mesh_stage = mesh + visitors + std::max(transform, 26 * particles);
+  const double tree_stage = (alone ? 80 : 100) * particles;
+  const double device = columns + influence + std::max(mesh_stage, tree_stage);
+
+  // The rank that writes a piece of a snapshot holds all of it.
+  const double pieces = std::ceil(all / SnapshotWriter::kMaxPieceParticles);
+  const double snapshot = 36 * all / pieces * std::ceil(pieces / ranks) + (alone ? 0 : 12 * particles);
+  const double program = on_gpu ? 300e6 : 35e6;
+  const double transit = on_gpu && !alone ? 12 * planes * plane : 0;
+  return {device, program + snapshot + transit + (on_gpu ? 0 : device)};
+}
+
+void require_memory(Context& context, const Params& params, const SnapshotHeader& header) {
+  const bool on_gpu = context.comm.max(static_cast<uint64_t>(context.device.is_gpu())) != 0;
+  const MemoryNeed room = find_room(context);
+  const auto shortage = [&](int ranks) -> std::string {
+    const MemoryNeed need = predict_memory(params, header, ranks, on_gpu);
+    const double share = ranks == context.comm.size() ? kLeastShareOfPrediction : 1;
+    const bool of_gpu = on_gpu && share * need.device > room.device;
+    if (of_gpu || share * need.host > room.host) {
+      return fmt::format("a rank needs {:.0f} bytes of {} memory, but has {:.0f} bytes free",
+                         of_gpu ? need.device : need.host, of_gpu ? "GPU" : "host",
+                         of_gpu ? room.device : room.host);
+    }
+    if (count_all(header) / ranks <= kMostRankParticles) return "";
+    return fmt::format("a rank holds {:.0f} particles at most", kMostRankParticles);
+  };
+  const std::string reason = shortage(context.comm.size());
+  if (reason.empty()) return;
+  int ranks = context.comm.size() + 1;
+  while (ranks <= kMostRanks && !shortage(ranks).empty()) ranks += 1 + ranks / 64;
+  throw InputError(fmt::format(
+      "{:.0f} particles with Nmesh = {:.0f} do not fit: {}; {}", count_all(header),
+      mesh_side(params, header), reason,
+      ranks > kMostRanks ? "no number of ranks would do with so little each"
+                         : fmt::format("{} ranks with as much each would do", ranks)));
+}
+
+std::string describe_memory(const MemoryNeed& need) {
+  return fmt::format("device {:.1f} MB, host {:.1f} MB", need.device / 1e6, need.host / 1e6);
+}
+
+}  // namespace weft

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "libgadget/comm/context.h"
+#include "libgadget/io/snapshot_header.h"
+#include "libgadget/params/params.h"
+
+namespace weft {
+
+// The peak of the fullest rank, in bytes. On the CPU the host's includes the device's.
+struct MemoryNeed {
+  double device;
+  double host;
+};
+
+MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, int ranks,
+                          bool on_gpu);
+
+// Refuses a run that cannot fit, with the number of ranks that it would take. Collective.
+void require_memory(Context& context, const Params& params, const SnapshotHeader& header);
+
+std::string describe_memory(const MemoryNeed& need);
+
+}  // namespace weft
