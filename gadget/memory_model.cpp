@@ -52,11 +52,12 @@ MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, in
   const bool alone = ranks == 1;
   const double all = count_all(header);
   const double particles = all / ranks;
+  const double gas = static_cast<double>(header.counts[0]) / ranks;
   const double side = mesh_side(params, header);
-  const double planes = std::ceil(side / ranks);
+  const double planes = params.flag("GravityOn") ? std::ceil(side / ranks) : 0;
   const double plane = side * (side + 2);
 
-  const double columns = 52 * particles;
+  const double columns = 52 * particles + 90 * gas;
   const double influence = std::min(planes, side / 2 + 1) * plane;
   const double mesh = 4 * (planes + 8) * plane;
   const double transform = alone && !on_gpu ? 0 : 4 * planes * plane;

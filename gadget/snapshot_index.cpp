@@ -52,14 +52,14 @@ void SnapshotIndex::adopt_unlisted() {
     if (!is_own) foreign_file_ = folder_ / name;
   }
   for (const int number : unlisted) {
-    const double a = read_time(number).value_or(0);
-    if (a > (entries_.empty() ? 0 : entries_.back().scale_factor)) entries_.push_back({number, a});
+    const double a = read_time(number).value_or(-1);
+    if (a > (entries_.empty() ? -1 : entries_.back().scale_factor)) entries_.push_back({number, a});
   }
 }
 
 std::optional<double> SnapshotIndex::read_time(int number) const {
   try {
-    return read_header(*context_, stem(number)).scale_factor;
+    return read_header(*context_, stem(number)).time();
   } catch (const InputError&) {
     return {};
   }
