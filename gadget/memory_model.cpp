@@ -68,10 +68,12 @@ MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, in
 
   // The rank that writes a piece of a snapshot holds all of it.
   const double pieces = std::ceil(all / SnapshotWriter::kMaxPieceParticles);
-  const double snapshot = 36 * all / pieces * std::ceil(pieces / ranks) + (alone ? 0 : 12 * particles);
-  const double program = on_gpu ? 300e6 : 35e6;
+  const double snapshot =
+      36 * all / pieces * std::ceil(pieces / ranks) + (alone ? 0 : 12 * particles);
+  const double program = on_gpu ? 300e6 : 42e6;
   const double transit = on_gpu && !alone ? 12 * planes * plane : 0;
-  return {device, program + snapshot + transit + (on_gpu ? 0 : device)};
+  // The heap keeps about one freed mesh that it cannot use again.
+  return {device, program + snapshot + transit + (on_gpu ? 0 : device + mesh)};
 }
 
 void require_memory(Context& context, const Params& params, const SnapshotHeader& header) {
@@ -93,11 +95,11 @@ void require_memory(Context& context, const Params& params, const SnapshotHeader
   if (reason.empty()) return;
   int ranks = context.comm.size() + 1;
   while (ranks <= kMostRanks && !shortage(ranks).empty()) ranks += 1 + ranks / 64;
-  throw InputError(fmt::format(
-      "{:.0f} particles with Nmesh = {:.0f} do not fit: {}; {}", count_all(header),
-      mesh_side(params, header), reason,
-      ranks > kMostRanks ? "no number of ranks would do with so little each"
-                         : fmt::format("{} ranks with as much each would do", ranks)));
+  throw InputError(fmt::format("{:.0f} particles with Nmesh = {:.0f} do not fit: {}; {}",
+                               count_all(header), mesh_side(params, header), reason,
+                               ranks > kMostRanks
+                                   ? "no number of ranks would do with so little each"
+                                   : fmt::format("{} ranks with as much each would do", ranks)));
 }
 
 std::string describe_memory(const MemoryNeed& need) {

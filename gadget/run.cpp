@@ -16,18 +16,20 @@ namespace weft {
 namespace {
 
 constexpr ParamSpec kRun[] = {
-    changeable({"InitCondFile", ParamType::text, "", "",
-     "Initial conditions, which a run needs; .hdf5 and the piece number may be left out."}),
+    changeable(
+        {"InitCondFile", ParamType::text, "", "",
+         "Initial conditions, which a run needs; .hdf5 and the piece number may be left out."}),
     changeable({"OutputDir", ParamType::text, "", "",
-     "Folder for snapshots and logs, which a run needs; made if it is missing."}),
-    changeable({"OutputList", ParamType::list, "", "", "Scale factors of snapshots besides the last.",
-     kPositive}),
+                "Folder for snapshots and logs, which a run needs; made if it is missing."}),
+    changeable({"OutputList", ParamType::list, "", "",
+                "Scale factors of snapshots besides the last.", kPositive}),
     changeable({"TimeMax", ParamType::real, "1", "", "Scale factor at which the run ends.",
-     ParamRange::above_up_to(0, 1000)}),
+                ParamRange::above_up_to(0, 1000)}),
     changeable({"TimeLimitCPU", ParamType::real, "0", "s",
-     "Wall time within which a job stops with a checkpoint; 0 is no limit.", kNotNegative}),
+                "Wall time within which a job stops with a checkpoint; 0 is no limit.",
+                kNotNegative}),
     changeable({"AutoSnapshotTime", ParamType::real, "3600", "s",
-     "Wall time between checkpoints; 0 writes none by the clock.", kNotNegative}),
+                "Wall time between checkpoints; 0 writes none by the clock.", kNotNegative}),
 };
 
 JobLimits read_limits(const Params& params) {
@@ -50,7 +52,8 @@ class Evolution {
     const Timeline& timeline = integrator.timeline();
     Progress progress(*context_, folder_->path(), timeline);
     Particles& particles = run_->simulation.particles();
-    control.begin_steps(particles.size() * particles.base().record_layout().words * sizeof(uint32_t));
+    control.begin_steps(particles.size() * particles.base().record_layout().words *
+                        sizeof(uint32_t));
     while (true) {
       integrator.synchronize(timeline.at_output() ? Output::snapshot : Output::none);
       if (timeline.at_output()) write_snapshot(timeline.scale_factor());
@@ -85,12 +88,12 @@ class Evolution {
     index.set_aside(entry.number);
     context_->comm.barrier();
     run_->integrator.write_tables(folder_->path(), entry.number);
-    writer_.write(index.stem(entry.number), run_->simulation.header_at(a),
-                  run_->simulation.particles(), run_->integrator.snapshot_fields(),
-                  [this, &index, entry] {
-                    index.add(entry);
-                    context_->log("Wrote {} at a = {}", index.stem(entry.number), entry.scale_factor);
-                  });
+    writer_.write(
+        index.stem(entry.number), run_->simulation.header_at(a), run_->simulation.particles(),
+        run_->integrator.snapshot_fields(), [this, &index, entry] {
+          index.add(entry);
+          context_->log("Wrote {} at a = {}", index.stem(entry.number), entry.scale_factor);
+        });
   }
 
   void write_checkpoint(double a) {
@@ -123,6 +126,7 @@ std::vector<ParamTable> run_parameters() {
 void run_command(Context& context, Params& params, const RunOptions& options) {
   const Communicator& comm = context.comm;
   const std::filesystem::path path = required_text(params, "OutputDir");
+  catch_stop_signals();
   JobControl control(comm, path, read_limits(params));
   std::unique_ptr<FolderLock> lock;
   comm.agree([&] {

@@ -64,9 +64,9 @@ LoadedRun::LoadedRun(Context& context, Params given, std::string path, const Sna
     : source(std::move(path)),
       params(std::move(given)),
       simulation(context, params, source),
-      integrator(simulation.setup(), make_modules(simulation.setup()),
-                 plan_timeline(params, simulation.start(), index, keeps_later_snapshots,
-                               passed_outputs)) {
+      integrator(
+          simulation.setup(), make_modules(simulation.setup()),
+          plan_timeline(params, simulation.start(), index, keeps_later_snapshots, passed_outputs)) {
   simulation.restore(integrator);
 }
 
@@ -74,7 +74,8 @@ void LoadedRun::describe(const Context& context) const {
   report_unused(context, params);
   const Timeline& timeline = integrator.timeline();
   std::vector<double> dropped = passed_outputs;
-  dropped.insert(dropped.end(), timeline.dropped_outputs().begin(), timeline.dropped_outputs().end());
+  dropped.insert(dropped.end(), timeline.dropped_outputs().begin(),
+                 timeline.dropped_outputs().end());
   if (!dropped.empty()) context.log("Outputs outside this run: {}", fmt::join(dropped, ", "));
   context.log("Evolving {} particles of {} from a = {} to {}", simulation.particle_count(), source,
               simulation.start(), timeline.final_scale_factor());
@@ -134,7 +135,8 @@ std::vector<RunFolder::Candidate> RunFolder::list_candidates() const {
 
 std::unique_ptr<LoadedRun> RunFolder::try_loading(const Candidate& candidate) {
   try {
-    if (candidate.entry && !candidate.entry->origin && !is_checkpoint(context_->comm, candidate.path)) {
+    if (candidate.entry && !candidate.entry->origin &&
+        !is_checkpoint(context_->comm, candidate.path)) {
       throw UnreadableFile(candidate.path + ": its first piece is missing");
     }
     auto run = std::make_unique<LoadedRun>(*context_, *params_, candidate.path, snapshots_, true);
@@ -172,9 +174,11 @@ std::unique_ptr<LoadedRun> RunFolder::load_afresh() const {
     throw InputError(path + " is later than this start; --overwrite replaces it and those after");
   };
   const size_t kept = count_snapshots_up_to(run->simulation.start());
-  if (kept < snapshots_.entries().size()) refuse(snapshots_.stem(snapshots_.entries()[kept].number));
+  if (kept < snapshots_.entries().size())
+    refuse(snapshots_.stem(snapshots_.entries()[kept].number));
   for (const auto& entry : checkpoints_.entries()) {
-    if (!entry.origin && is_later(entry.scale_factor, run->simulation.start())) refuse(entry.folder);
+    if (!entry.origin && is_later(entry.scale_factor, run->simulation.start()))
+      refuse(entry.folder);
   }
   return run;
 }
@@ -214,7 +218,8 @@ void RunFolder::record_start(LoadedRun& run) {
     });
     if (starts_afresh() ? !is_source(entry) : is_unusable) unwanted.push_back(entry.number);
   }
-  checkpoints_.remove_if([&](const auto& entry) { return std::ranges::count(unwanted, entry.number) > 0; });
+  checkpoints_.remove_if(
+      [&](const auto& entry) { return std::ranges::count(unwanted, entry.number) > 0; });
   if (resumes_from_store_) return;
   // Relative to this folder or to the parameter, so that both may move.
   const bool is_initial = run.source == params_->text("InitCondFile");

@@ -94,7 +94,8 @@ std::vector<std::filesystem::path> SnapshotIndex::files_of(int number) const {
 // The files go first, newest first, lest a kill leave some to be taken in again.
 void SnapshotIndex::drop_from(size_t first) {
   for (; entries_.size() > first; entries_.pop_back()) {
-    if (context_->comm.is_root()) remove_catalogue(folder_ / catalogue_name(entries_.back().number));
+    if (context_->comm.is_root())
+      remove_catalogue(folder_ / catalogue_name(entries_.back().number));
     for (const auto& file : files_of(entries_.back().number)) std::filesystem::remove(file);
   }
 }

@@ -229,7 +229,8 @@ void CheckpointReader::choose_slots(Particles& particles, Share& share) const {
 
 void CheckpointReader::read_table(Particles& particles, int table) {
   const std::vector<NamedColumn> columns = columns_of(table_of(particles, table));
-  const auto unread = std::span(columns).subspan(std::exchange(columns_read_[table], columns.size()));
+  const auto unread =
+      std::span(columns).subspan(std::exchange(columns_read_[table], columns.size()));
   for (const Share& share : shares_) {
     if (unread.empty() || share.rows[table].size() == 0) continue;
     with_piece(folder_, share.piece, [&](const h5::File& /*file*/, const h5::Group& own) {

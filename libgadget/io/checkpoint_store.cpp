@@ -59,7 +59,8 @@ void CheckpointStore::add(double scale_factor, const std::function<void(const fs
   const fs::path folder = folder_ / entry_name(number, scale_factor);
   const fs::path unfinished = folder_ / kUnfinished;
   const auto on_root = [&](const std::function<void()>& step) {
-    write_together(comm_, folder, comm_.is_root() ? step : [] {});
+    write_together(
+        comm_, folder, comm_.is_root() ? step : [] {});
   };
   on_root([&] {
     fs::remove_all(unfinished);

@@ -87,7 +87,8 @@ WEFT_DEVICE_TEST(pieces_of_two_checkpoints_are_refused) {
   }
   context.comm.barrier();
   BOOST_CHECK_THROW(CheckpointReader(context, second.path()), InputError);
-  if (context.comm.size() > 1) BOOST_CHECK_THROW(CheckpointReader(context, first.path()), InputError);
+  if (context.comm.size() > 1)
+    BOOST_CHECK_THROW(CheckpointReader(context, first.path()), InputError);
 }
 
 BOOST_AUTO_TEST_CASE(a_snapshot_long_after_the_last_checkpoint_gets_one) {
@@ -122,7 +123,9 @@ BOOST_AUTO_TEST_CASE(a_folder_has_one_holder_with_or_without_flock) {
 BOOST_AUTO_TEST_CASE(a_silent_lease_expires_and_its_holder_finds_out) {
   const ScratchFolder folder;
   if (!Communicator().is_root()) return;
-  const auto lease_elsewhere = [&] { std::ofstream(folder.path() / "lock") << "elsewhere 1 0 0\n"; };
+  const auto lease_elsewhere = [&] {
+    std::ofstream(folder.path() / "lock") << "elsewhere 1 0 0\n";
+  };
   lease_elsewhere();
   const Stopwatch waited;
   { const FolderLock next(folder.path(), {.lease_seconds = 0.2}); }

@@ -61,7 +61,9 @@ def main() -> None:
         folder = make_box(Path(scratch))
         for ranks in rank_counts:
             runs = kill_and_resume(folder, ranks, kills, seed=ranks)
-            print(f"{ranks} ranks: {kills} kills in {runs} runs, all as the unbroken one", flush=True)
+            print(
+                f"{ranks} ranks: {kills} kills in {runs} runs, all as the unbroken one", flush=True
+            )
 
 
 if __name__ == "__main__":

@@ -144,7 +144,9 @@ def truncate(piece, _):
 def change_time(piece, _):
     with h5py.File(piece) as file:
         time_bytes = file["Header"].attrs["Time"].tobytes()
-    piece.write_bytes(piece.read_bytes().replace(time_bytes, bytes([time_bytes[0] ^ 1]) + time_bytes[1:]))
+    piece.write_bytes(
+        piece.read_bytes().replace(time_bytes, bytes([time_bytes[0] ^ 1]) + time_bytes[1:])
+    )
 
 
 @pytest.mark.parametrize(
@@ -213,7 +215,9 @@ def test_damaged_snapshot_is_kept_aside_and_written_again(copy, stages, unbroken
     assert "snap_001 from" in finish(folder)
     assert (folder / "output/snap_002.hdf5.damaged").exists()
     assert results(folder / "output")["list"] == unbroken["list"]
-    speeds = [by_id(path / "output/snap_002.hdf5", "Velocities") for path in (folder, stages / "done")]
+    speeds = [
+        by_id(path / "output/snap_002.hdf5", "Velocities") for path in (folder, stages / "done")
+    ]
     assert np.std(speeds[0] - speeds[1]) < 0.01 * np.std(speeds[1])
 
 
@@ -276,5 +280,7 @@ def test_run_that_cannot_fit_is_refused(copy, command):
 
 @pytest.mark.parametrize("command", ["run", "check"])
 def test_unwritable_folder_shows_at_once(copy, command):
-    result = launch("weft", command, "box.gadget", "--set", "OutputDir=IC.hdf5/x", folder=copy("new"))
+    result = launch(
+        "weft", command, "box.gadget", "--set", "OutputDir=IC.hdf5/x", folder=copy("new")
+    )
     assert "cannot write" in refusal(result)
