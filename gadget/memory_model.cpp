@@ -57,21 +57,23 @@ MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, in
   const double planes = params.flag("GravityOn") ? std::ceil(side / ranks) : 0;
   const double plane = side * (side + 2);
 
-  const double columns = 52 * particles + 90 * gas;
+  const double columns = 52 * particles + 130 * gas;
   const double influence = std::min(planes, side / 2 + 1) * plane;
   const double mesh = 4 * (planes + 8) * plane;
-  const double transform = alone && !on_gpu ? 0 : 4 * planes * plane;
+  const double transform = alone ? 0 : 4 * planes * plane;
   const double visitors = alone ? 0 : 20 * particles;
   const double mesh_stage = mesh + visitors + std::max(transform, 26 * particles);
   const double tree_stage = (alone ? 80 : 100) * particles;
-  const double device = columns + influence + std::max(mesh_stage, tree_stage);
+  const double held = columns + influence + std::max(mesh_stage, tree_stage);
+  // The GPU's pool grows in steps of 32 MiB, and has gaps.
+  const double device = on_gpu ? 1.08 * held + std::min(80e6, 32e6 + held / 2) : held;
 
   // The rank that writes a piece of a snapshot holds all of it.
   const double pieces = std::ceil(all / SnapshotWriter::kMaxPieceParticles);
-  const double snapshot =
-      36 * all / pieces * std::ceil(pieces / ranks) + (alone ? 0 : 12 * particles);
-  const double program = on_gpu ? 300e6 : 42e6;
-  const double transit = on_gpu && !alone ? 12 * planes * plane : 0;
+  const double snapshot = (36 * all + 20 * gas * ranks) / pieces * std::ceil(pieces / ranks) +
+                          (alone ? 0 : 12 * particles);
+  const double program = on_gpu ? (alone ? 290e6 : 215e6) : 42e6;
+  const double transit = on_gpu && !alone ? 5.5 * planes * plane : 0;
   // The heap keeps about one freed mesh that it cannot use again.
   return {device, program + snapshot + transit + (on_gpu ? 0 : device + mesh)};
 }

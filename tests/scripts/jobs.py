@@ -66,7 +66,8 @@ class Job:
             self.process = subprocess.Popen(
                 [*launcher, str(BUILD / "weft"), "run", "box.gadget", *arguments],
                 cwd=folder,
-                env=os.environ | MANY_RANKS,
+                # Open MPI would wait a second or two for ranks that are dead already.
+                env=os.environ | MANY_RANKS | {"OMPI_MCA_odls_base_sigkill_timeout": "0"},
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from jobs import Job, make_box, results
 
+SHORT = ("--set", "TimeMax=0.07", "--set", "OutputList=0.055,0.06,0.065")
+
 
 def kill_and_resume(folder: Path, ranks: int, kills: int, seed: int) -> int:
     """Returns how many runs that took. Every other run checkpoints at each step."""
@@ -21,7 +23,7 @@ def kill_and_resume(folder: Path, ranks: int, kills: int, seed: int) -> int:
     seconds = {}
     for interval in ("3600", "1e-9"):
         shutil.rmtree(output, ignore_errors=True)
-        with Job(folder, "--set", f"AutoSnapshotTime={interval}", ranks=ranks) as job:
+        with Job(folder, *SHORT, "--set", f"AutoSnapshotTime={interval}", ranks=ranks) as job:
             job.wait_for("Weft on")
             start = time.monotonic()
             job.wait_for("Peak memory")
@@ -37,7 +39,7 @@ def kill_and_resume(folder: Path, ranks: int, kills: int, seed: int) -> int:
         shutil.rmtree(output)
         # Without checkpoints a job has to last to the end, so the kills of a run are limited.
         for left in range(8, -1, -1):
-            with Job(folder, "--set", f"AutoSnapshotTime={interval}", ranks=ranks) as job:
+            with Job(folder, *SHORT, "--set", f"AutoSnapshotTime={interval}", ranks=ranks) as job:
                 job.wait_for("Weft on")
                 if left > 0 and kills > 0:
                     time.sleep(chance.uniform(0, seconds[interval]) * chance.choice([0.2, 1]))

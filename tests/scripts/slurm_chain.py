@@ -119,7 +119,7 @@ def main() -> None:
         print(f"A chain of {len(stops) + 1} jobs ended as the unbroken run did", flush=True)
 
         (folder / "output/stop").touch()
-        job, log = submit(folder, "--set", "TimeMax=1")
+        job, log = submit(folder, *SHORT_STEPS, "--set", "TimeMax=1")
         assert final_state(job) == "FAILED"
         assert log.read_text().count("Evolving") == 1
         print("The stop file ended a chain")

@@ -27,9 +27,9 @@ def finish(folder, *arguments, ranks=1):
     return succeed("weft", "run", "box.gadget", *arguments, ranks=ranks, folder=folder).stdout
 
 
-def take_steps(folder, count, ranks=1):
+def take_steps(folder, count):
     for _ in range(count):
-        assert run(folder, *ONE_STEP, ranks=ranks).returncode == STOPPED
+        assert run(folder, *ONE_STEP).returncode == STOPPED
 
 
 def checkpoints(folder):
@@ -84,9 +84,10 @@ def test_gas_and_groups_resume_exactly_and_on_other_ranks(tmp_path, ranks):
     with (whole / "box.gadget").open("a") as file:
         file.write("SnapshotWithFOF = 1\nDensityKernelType = cubic\nTimeDependentViscosityOn = 1\n")
     broken = shutil.copytree(whole, tmp_path / "broken")
-    short = ("--set", "TimeMax=0.11")
+    short = ("--set", "TimeMax=0.06", "--set", "OutputList=0.052")
     finish(whole, *short, ranks=ranks)
-    take_steps(broken, 2, ranks)
+    assert run(broken, *short, *ONE_STEP, ranks=ranks).returncode == STOPPED
+    assert run(broken, *short, *ONE_STEP, ranks=ranks).returncode == STOPPED
     moved = shutil.copytree(broken, tmp_path / "moved")
     finish(broken, *short, ranks=ranks)
     assert results(broken / "output") == results(whole / "output")
@@ -237,7 +238,7 @@ def test_other_initial_conditions_are_never_mixed_in(copy, stages):
     take_steps(shutil.copytree(stages / "new", folder / "first"), 1)
     shutil.copytree(checkpoints(folder / "first")[0], folder / "output/checkpoints/000-a0.05")
     succeed("weft", "ic", "box.genic", "--set", "Seed=12", folder=folder)
-    log = finish(folder)
+    log = finish(folder, "--set", "TimeMax=0.26")
     assert "no longer the file" in log
     assert "snap_001 from" in log
 
