@@ -134,7 +134,11 @@ void run_command(Context& context, Params& params, const RunOptions& options) {
   });
   RunFolder folder(context, params, options);
   const std::unique_ptr<LoadedRun> run = folder.load();
-  if (!run) return context.log("The run is finished already.");
+  if (!run) {
+    // A kill may have come between the last snapshot and its entry.
+    if (folder.snapshots().is_behind()) folder.snapshots().save();
+    return context.log("The run is finished already.");
+  }
   prepare_output_folder(comm, path);
   folder.begin(*run);
   run->describe(context);

@@ -38,6 +38,7 @@ SnapshotIndex::SnapshotIndex(Context& context, std::filesystem::path folder)
   const std::string path = folder_ / kFileName;
   entries_ = parse_snapshot_list(read_text_if_there(context.comm, path), path);
   for (auto& [number, a] : entries_) a = unrounded_time(context.comm, stem(number), a);
+  listed_count_ = entries_.size();
   adopt_unlisted();
 }
 

@@ -28,6 +28,8 @@ class SnapshotIndex {
   int next_number() const { return entries_.empty() ? 0 : entries_.back().number + 1; }
   std::optional<int> number_at(double scale_factor) const;
   std::string stem(int number) const;
+  // Whether the file, as it was read, lacks some of the entries.
+  bool is_behind() const { return listed_count_ < entries_.size(); }
   // A snapshot in a folder that holds no other trace of a run.
   const std::optional<std::string>& foreign_file() const { return foreign_file_; }
 
@@ -48,6 +50,7 @@ class SnapshotIndex {
   Context* context_;
   std::filesystem::path folder_;
   std::vector<Entry> entries_;
+  size_t listed_count_ = 0;  // at the start
   std::optional<std::string> foreign_file_;
 };
 

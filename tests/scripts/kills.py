@@ -52,7 +52,8 @@ def kill_and_resume(folder: Path, ranks: int, kills: int, seed: int) -> int:
             assert status in (-9, 137), job.log()
             assert "Passing over" not in job.log()
             kills -= 1
-        assert results(output) == expected, f"run {runs} on {ranks} ranks"
+        differences = results(output).items() ^ expected.items()
+        assert not differences, f"run {runs} on {ranks} ranks: {differences}"
     return runs
 
 

@@ -210,6 +210,13 @@ def test_extended_run_numbers_on_even_without_its_list(copy, unbroken):
     assert all(found[name] == unbroken[name] for name in unbroken if name != "list")
 
 
+def test_last_snapshot_is_entered_after_a_kill(copy, unbroken):
+    folder = copy("done")
+    (folder / "output/Snapshots.txt").write_text("".join(unbroken["list"].splitlines(True)[:-1]))
+    assert "finished already" in finish(folder)
+    assert results(folder / "output") == unbroken
+
+
 def test_damaged_snapshot_is_kept_aside_and_written_again(copy, stages, unbroken):
     folder = copy("done")
     flip_data(folder / "output/snap_002.hdf5", "PartType1/Velocities")
