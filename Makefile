@@ -59,6 +59,7 @@ $(BUILD)/settings: FORCE
 FORCE:
 
 include install.mk
+include tests/stress.mk
 
 cppflags:
 	@echo $(CPPFLAGS)

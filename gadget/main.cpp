@@ -9,6 +9,7 @@
 
 #include "gadget/bench.h"
 #include "gadget/calling_form.h"
+#include "gadget/check.h"
 #include "gadget/convert.h"
 #include "gadget/fof.h"
 #include "gadget/forces.h"
@@ -26,6 +27,7 @@ namespace {
 constexpr int kFinished = 0;
 constexpr int kFailed = 1;
 constexpr int kRefused = 2;
+constexpr int kStoppedEarly = 75;
 
 struct Arguments {
   std::vector<std::string> overrides;
@@ -89,6 +91,11 @@ void declare_run(CLI::App& app, Arguments& arguments) {
 void execute_run(const Arguments& arguments) {
   Job job(arguments, run_parameters());
   run_command(job.context, job.params, arguments.run);
+}
+
+void execute_check(const Arguments& arguments) {
+  Job job(arguments, run_parameters());
+  check_command(job.context, job.params, arguments.run);
 }
 
 void declare_forces(CLI::App& app, Arguments& arguments) {
@@ -186,6 +193,7 @@ struct Command {
 constexpr Command kCommands[] = {
     {"ic", "Make initial conditions", declare_ic, execute_ic},
     {"run", "Run a simulation", declare_run, execute_run},
+    {"check", "Validate a run, and plan its outputs and memory", declare_run, execute_check},
     {"forces", "Copy a snapshot and add its accelerations", declare_forces, execute_forces},
     {"fof", "Write the group catalogue of a snapshot", declare_fof, execute_fof},
     {"info", "Summarise and verify a snapshot", declare_info, execute_info},
@@ -270,6 +278,9 @@ int main(int argc, char** argv) {
   try {
     weft::dispatch(argc, argv, world);
     return weft::kFinished;
+  } catch (const weft::StoppedEarly&) {
+    world.barrier();
+    return weft::kStoppedEarly;
   } catch (const weft::InputError& error) {
     if (world.is_root()) std::fprintf(stderr, "weft: %s\n", error.what());
     // A launcher ends all ranks as soon as one exits with this status.

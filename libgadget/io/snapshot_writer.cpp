@@ -1,35 +1,16 @@
 #include "libgadget/io/snapshot_writer.h"
 
-#include <fmt/core.h>
-
 #include <chrono>
 #include <filesystem>
-#include <stdexcept>
 #include <utility>
 
-#include "libgadget/core/error.h"
 #include "libgadget/core/search.h"
 #include "libgadget/io/piece_gather.h"
 #include "libgadget/io/snapshot_names.h"
+#include "libgadget/io/together.h"
 
 namespace weft {
 namespace {
-
-// Communicator::agree for failures that are not the input's fault.
-void succeed_together(const Communicator& comm, const std::string& name,
-                      const std::function<void()>& step) {
-  try {
-    comm.agree([&] {
-      try {
-        step();
-      } catch (const std::exception& error) {
-        throw InputError(error.what());
-      }
-    });
-  } catch (const InputError& error) {
-    throw std::runtime_error(fmt::format("{} was not written: {}", name, error.what()));
-  }
-}
 
 // Returns the files that must wait for the other ranks' before they are published.
 std::vector<PendingFile> write_pieces(const std::vector<OutputPiece>& pieces) {
@@ -96,9 +77,9 @@ void SnapshotWriter::finish() {
   const Communicator& comm = context_->comm;
   Job job = *std::exchange(job_, std::nullopt);
   std::vector<PendingFile> files;
-  succeed_together(comm, job.name, [&] { files = job.files.get(); });
+  write_together(comm, job.name, [&] { files = job.files.get(); });
   if (job.in_pieces) {
-    succeed_together(comm, job.name, [&] {
+    write_together(comm, job.name, [&] {
       for (PendingFile& file : files) file.publish();
       // Readers would prefer an older single file to the pieces.
       if (comm.is_root()) std::filesystem::remove(job.name);

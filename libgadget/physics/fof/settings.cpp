@@ -6,20 +6,23 @@ namespace weft {
 
 ParamTable fof_parameters() {
   static constexpr ParamSpec kTable[] = {
-      {"SnapshotWithFOF", ParamType::flag, "0", "",
-       "Write a group catalogue with each snapshot, and store the snapshot in group order."},
-      {"FOFHaloLinkingLength", ParamType::real, "0.2", "mean spacings",
-       "Primary particles no further apart than this are in one group.", kPositive},
-      {"FOFHaloMinLength", ParamType::integer, "32", "",
-       "Fewest members of a group, all types together.", ParamRange::between(1, 1e9)},
-      {"FOFPrimaryLinkTypes", ParamType::integer, "2", "",
-       "Sum of 2^type over the types that are linked; 2 is dark matter.",
-       ParamRange::between(1, 63)},
-      {"FOFSecondaryLinkTypes", ParamType::integer, "49", "",
-       "The same for the types that join their nearest primary particle within four linking "
-       "lengths; 49 is gas, stars and black holes.",
-       ParamRange::between(0, 63)},
-      {"FOFSaveParticles", ParamType::flag, "1", "", "List the members' IDs in the catalogue."},
+      changeable(
+          {"SnapshotWithFOF", ParamType::flag, "0", "",
+           "Write a group catalogue with each snapshot, and store the snapshot in group order."}),
+      changeable({"FOFHaloLinkingLength", ParamType::real, "0.2", "mean spacings",
+                  "Primary particles no further apart than this are in one group.", kPositive}),
+      changeable({"FOFHaloMinLength", ParamType::integer, "32", "",
+                  "Fewest members of a group, all types together.", ParamRange::between(1, 1e9)}),
+      changeable({"FOFPrimaryLinkTypes", ParamType::integer, "2", "",
+                  "Sum of 2^type over the types that are linked; 2 is dark matter.",
+                  ParamRange::between(1, 63)}),
+      changeable(
+          {"FOFSecondaryLinkTypes", ParamType::integer, "49", "",
+           "The same for the types that join their nearest primary particle within four linking "
+           "lengths; 49 is gas, stars and black holes.",
+           ParamRange::between(0, 63)}),
+      changeable({"FOFSaveParticles", ParamType::flag, "1", "",
+                  "List the members' IDs in the catalogue."}),
       accepted("FOFFileBase", ParamType::text),
   };
   return kTable;

@@ -60,7 +60,8 @@ ParamTable gravity_parameters() {
        ParamRange::above_up_to(0, 1)},
       {"MaxRMSDisplacementFac", ParamType::real, "0.2", "mesh cells",
        "How far particles may move, in the root mean square, in one long step.", kPositive},
-      {"OutputPotential", ParamType::flag, "1", "", "Write the potential to snapshots."},
+      changeable(
+          {"OutputPotential", ParamType::flag, "1", "", "Write the potential to snapshots."}),
   };
   return kTable;
 }
