@@ -32,7 +32,8 @@ ParamTable sph_parameters() {
        "elsewhere."},
       {"ArtCondConst", real, "0", "", "Strength of the artificial conduction, such as 1.",
        kNotNegative},
-      {"CourantFac", real, "0.15", "", "C in dt = 2 C radius / signal speed.",
+      {"CourantFac", real, "0.15", "",
+       "C in dt = 2 C radius / signal speed. Conduction or more viscosity shortens that.",
        ParamRange::above_up_to(0, 1)},
       {"TimestepLimiterOn", flag, "1", "",
        "Shocks wake the gas ahead of them; blast waves come out wrong without."},
@@ -66,6 +67,9 @@ SphScheme read_sph_scheme(const Setup& setup) {
   const float contrast = real("DensityContrastLimit");
   const float viscosity = real("ArtBulkViscConst");
   const bool varies = params.flag("TimeDependentViscosityOn");
+  const float most_viscosity = varies ? 2.5F * viscosity : viscosity;
+  // A shock's error in energy goes as the dissipation times the step squared.
+  const float dissipation = std::max((most_viscosity + 2 * real("ArtCondConst")) / 0.75F, 1.0F);
   return {
       .kernel = *kernel,
       .pressure_entropy = params.flag("DensityIndependentSphOn"),
@@ -73,12 +77,12 @@ SphScheme read_sph_scheme(const Setup& setup) {
       .count_tolerance = static_cast<float>(tolerance),
       .least_radius = static_cast<float>(least_radius),
       .contrast_limit = contrast == 0 ? INFINITY : std::max(contrast, 0.0F),
-      .viscosity = varies ? 2.5F * viscosity : viscosity,
+      .viscosity = most_viscosity,
       .least_viscosity = varies ? 0.1F * viscosity : viscosity,
       .conduction = real("ArtCondConst"),
       // Gravity holds up jumps in pressure that must not be smoothed away (Wadsley et al. 2008).
       .conducts_by_flow = params.flag("GravityOn"),
-      .steps_per_crossing = 1 / (2 * real("CourantFac")),
+      .steps_per_crossing = std::sqrt(dissipation) / (2 * real("CourantFac")),
       .limits_steps = params.flag("TimestepLimiterOn")};
 }
 
