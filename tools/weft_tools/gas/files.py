@@ -29,7 +29,9 @@ def write_initial_gas(path: Path, problem: Problem, gas: Gas) -> None:
             )
             file.create_group("PartType0").update(
                 Coordinates=gas.places + problem.box / 2,
-                Velocities=np.float32(gas.velocities / velocity_unit(problem, problem.header["Time"])),
+                Velocities=np.float32(
+                    gas.velocities / velocity_unit(problem, problem.header["Time"])
+                ),
                 ParticleIDs=np.arange(1, count + 1),
                 InternalEnergy=np.float32(gas.energies),
             )

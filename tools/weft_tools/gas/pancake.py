@@ -4,7 +4,7 @@ import numpy as np
 
 from weft_tools.gas.evrard import GRAVITY_CGS, LENGTH_CM, VELOCITY_CM_S
 from weft_tools.gas.lagrangian import Cells
-from weft_tools.gas.problem import GAMMA, Array, Gas, Problem, Profile, along_x, centred_lattice
+from weft_tools.gas.problem import GAMMA, Array, Gas, Problem, Profile, along_x, lattice
 
 BOX = 64_000
 START, CAUSTIC = 0.01, 0.5  # scale factors
@@ -32,9 +32,9 @@ def wave(sites: Array, a: float) -> Profile:
 
 
 def make(side: int) -> Gas:
-    places = centred_lattice(side)
+    places = lattice(side)
     # Each plane slides by its own amount. Particles in rows would meet head on, as points.
-    plane = np.floor((places[:, 0] + 0.5) * 2 * side)
+    plane = np.floor((places[:, 0] + 0.5) * side)
     places[:, 1:] += (np.outer(plane, [0.7548776662, 0.5698402910]) % 1 - 0.5) / side
     places *= BOX
     flow = wave(places[:, 0], START)
