@@ -28,7 +28,8 @@ def solve(time: float, count: int = 1000) -> Profile:
 
     def gravity(radius: Array, _: float) -> Array:
         # A periodic box takes its mean density away.
-        return 4 * np.pi / 3 * radius / BOX**3 - enclosed / np.maximum(radius, 1e-30) ** 2
+        outwards: Array = 4 * np.pi / 3 * radius / BOX**3
+        return outwards - enclosed / np.maximum(radius, 1e-30) ** 2
 
     masses = np.diff(enclosed) / (4 * np.pi)
     cells = Cells(edges, np.zeros_like(edges), masses, np.full(count, ENERGY), 3, walls=[0])
