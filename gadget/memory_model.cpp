@@ -28,6 +28,16 @@ double mesh_side(const Params& params, const SnapshotHeader& header) {
   return automatic_mesh_size(count > 0 ? count : static_cast<uint64_t>(count_all(header)));
 }
 
+// cuFFT then needs a work area as large as the mesh.
+bool has_large_prime(double side) {
+  constexpr int kLargestDirectPrime = 127;
+  auto rest = static_cast<int>(side);
+  for (int factor = 2; factor <= kLargestDirectPrime; ++factor) {
+    while (rest > 1 && rest % factor == 0) rest /= factor;
+  }
+  return rest > 1;
+}
+
 // The least that any rank may take: its even part of what it shares, and what it holds already.
 MemoryNeed find_room(Context& context) {
   const Communicator& comm = context.comm;
@@ -60,13 +70,13 @@ MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, in
   const double columns = 52 * particles + 130 * gas;
   const double influence = std::min(planes, side / 2 + 1) * plane;
   const double mesh = 4 * (planes + 8) * plane;
-  const double transform = alone ? 0 : 4 * planes * plane;
+  const double transform = alone && !(on_gpu && has_large_prime(side)) ? 0 : 4 * planes * plane;
   const double visitors = alone ? 0 : 20 * particles;
   const double mesh_stage = mesh + visitors + std::max(transform, 26 * particles);
   const double tree_stage = (alone ? 80 : 100) * particles;
   const double held = columns + influence + std::max(mesh_stage, tree_stage);
   // The GPU's pool grows in steps of 32 MiB, and has gaps.
-  const double device = on_gpu ? 1.08 * held + std::min(80e6, 32e6 + held / 2) : held;
+  const double device = on_gpu ? held + std::min(210e6, 55e6 + 0.4 * held) : held;
 
   // The rank that writes a piece of a snapshot holds all of it.
   const double pieces = std::ceil(all / SnapshotWriter::kMaxPieceParticles);
