@@ -7,40 +7,47 @@ import shutil
 import signal
 import subprocess
 import time
+from collections.abc import Callable
+from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 from jobs import ONE_STEP, STOPPED, Job, make_box, results, wait_until
 from kills import kill_and_resume
-from launch import BUILD, ROOT, launch, succeed
+from launch import BUILD, ROOT, Result, launch, succeed
 from test_commands import by_id, refusal
 
+Copy = Callable[[str], Path]
 ENDLESS = ("--set", "MaxSizeTimestep=1e-6")
 
 
-def run(folder, *arguments, ranks=1):
+def run(folder: Path, *arguments: str, ranks: int = 1) -> Result:
     return launch("weft", "run", "box.gadget", *arguments, ranks=ranks, folder=folder)
 
 
-def finish(folder, *arguments, ranks=1):
+def finish(folder: Path, *arguments: str, ranks: int = 1) -> str:
     return succeed("weft", "run", "box.gadget", *arguments, ranks=ranks, folder=folder).stdout
 
 
-def take_steps(folder, count):
+def take_steps(folder: Path, count: int) -> None:
     for _ in range(count):
         assert run(folder, *ONE_STEP).returncode == STOPPED
 
 
-def checkpoints(folder):
+def checkpoints(folder: Path) -> list[Path]:
     return sorted((folder / "output/checkpoints").glob("*-a*"))
 
 
-def contents(folder):
+def names_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir()}
+
+
+def contents(folder: Path) -> dict[Path, bytes]:
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-def flip_data(path, dataset):
+def flip_data(path: Path, dataset: str) -> None:
     with h5py.File(path) as file:
         offset = file[dataset].id.get_offset()
     data = bytearray(path.read_bytes())
@@ -49,7 +56,7 @@ def flip_data(path, dataset):
 
 
 @pytest.fixture(scope="module")
-def stages(tmp_path_factory):
+def stages(tmp_path_factory: pytest.TempPathFactory) -> Path:
     """Folders before a run, after two steps, and at its end."""
     root = tmp_path_factory.mktemp("stages")
     make_box(root / "new")
@@ -59,27 +66,29 @@ def stages(tmp_path_factory):
 
 
 @pytest.fixture
-def copy(stages, tmp_path):
+def copy(stages: Path, tmp_path: Path) -> Copy:
     return lambda stage: shutil.copytree(stages / stage, tmp_path / stage)
 
 
 @pytest.fixture(scope="module")
-def unbroken(stages):
+def unbroken(stages: Path) -> dict[str, str]:
     return results(stages / "done/output")
 
 
-def test_resumed_run_is_the_unbroken_one(copy, stages, unbroken):
+def test_resumed_run_is_the_unbroken_one(
+    copy: Copy, stages: Path, unbroken: dict[str, str]
+) -> None:
     folder = copy("stopped")
     (folder / "IC.hdf5").unlink()
     finish(folder)
     assert results(folder / "output") == unbroken
     steps = [np.loadtxt(path / "output/steps.txt")[:, :5] for path in (folder, stages / "done")]
     assert np.array_equal(*steps)
-    assert sorted(os.listdir(folder / "output")) == sorted(os.listdir(stages / "done/output"))
+    assert names_in(folder / "output") == names_in(stages / "done/output")
 
 
 @pytest.mark.parametrize("ranks", [1, 3])
-def test_gas_and_groups_resume_exactly_and_on_other_ranks(tmp_path, ranks):
+def test_gas_and_groups_resume_exactly_and_on_other_ranks(tmp_path: Path, ranks: int) -> None:
     whole = make_box(tmp_path / "whole", gas=True)
     with (whole / "box.gadget").open("a") as file:
         file.write("SnapshotWithFOF = 1\nDensityKernelType = cubic\nTimeDependentViscosityOn = 1\n")
@@ -102,12 +111,12 @@ def test_gas_and_groups_resume_exactly_and_on_other_ranks(tmp_path, ranks):
 
 
 @pytest.mark.parametrize(("ranks", "kills"), [(1, 8), (3, 1)])
-def test_kills_lose_nothing(copy, ranks, kills):
+def test_kills_lose_nothing(copy: Copy, ranks: int, kills: int) -> None:
     assert kill_and_resume(copy("new"), ranks, kills, seed=5) > 0
 
 
 @pytest.mark.parametrize("number", [signal.SIGUSR1, signal.SIGTERM, signal.SIGINT])
-def test_signal_to_one_rank_stops_with_one_checkpoint(copy, number):
+def test_signal_to_one_rank_stops_with_one_checkpoint(copy: Copy, number: int) -> None:
     folder = copy("new")
     with Job(folder, *ENDLESS, ranks=2 if number == signal.SIGUSR1 else 1) as job:
         job.wait_for("Evolving")
@@ -117,7 +126,7 @@ def test_signal_to_one_rank_stops_with_one_checkpoint(copy, number):
     assert not list(folder.glob("output/snap*"))
 
 
-def test_control_files_and_a_second_job(copy):
+def test_control_files_and_a_second_job(copy: Copy) -> None:
     folder = copy("new")
     with Job(folder, *ENDLESS) as job:
         job.wait_for("Evolving")
@@ -127,10 +136,10 @@ def test_control_files_and_a_second_job(copy):
         (folder / "output/stop").touch()
         assert job.status() == STOPPED
     assert job.log().count("Wrote checkpoint") == 2
-    assert not {"stop", "checkpoint", "lock"} & set(os.listdir(folder / "output"))
+    assert not {"stop", "checkpoint", "lock"} & names_in(folder / "output")
 
 
-def test_job_stops_before_slurm_ends_it(copy, monkeypatch):
+def test_job_stops_before_slurm_ends_it(copy: Copy, monkeypatch: pytest.MonkeyPatch) -> None:
     end = int(time.time()) + 3
     monkeypatch.setenv("SLURM_JOB_END_TIME", str(end))
     result = run(copy("new"), *ENDLESS)
@@ -138,11 +147,11 @@ def test_job_stops_before_slurm_ends_it(copy, monkeypatch):
     assert "the time limit" in result.stdout
 
 
-def truncate(piece, _):
+def truncate(piece: Path, _: Path) -> None:
     piece.write_bytes(piece.read_bytes()[:-100])
 
 
-def change_time(piece, _):
+def change_time(piece: Path, _: Path) -> None:
     with h5py.File(piece) as file:
         time_bytes = file["Header"].attrs["Time"].tobytes()
     piece.write_bytes(
@@ -161,7 +170,9 @@ def change_time(piece, _):
         lambda piece, older: shutil.copy(older / piece.name, piece),
     ],
 )
-def test_damaged_checkpoint_costs_only_its_work(copy, unbroken, damage):
+def test_damaged_checkpoint_costs_only_its_work(
+    copy: Copy, unbroken: dict[str, str], damage: Callable[[Path, Path], None]
+) -> None:
     folder = copy("stopped")
     older, newer = checkpoints(folder)
     damage(newer / "state.0.hdf5", older)
@@ -171,8 +182,10 @@ def test_damaged_checkpoint_costs_only_its_work(copy, unbroken, damage):
     assert results(folder / "output") == unbroken
 
 
-def test_full_disk_is_a_failure_that_keeps_the_checkpoints(copy, unbroken):
-    def limit_file_size():
+def test_full_disk_is_a_failure_that_keeps_the_checkpoints(
+    copy: Copy, unbroken: dict[str, str]
+) -> None:
+    def limit_file_size() -> None:
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
 
@@ -193,14 +206,16 @@ def test_full_disk_is_a_failure_that_keeps_the_checkpoints(copy, unbroken):
 @pytest.mark.parametrize(
     "change", ["GravitySoftening=0.05", "Omega0=0.31", "RadiationOn=0", "Nmesh=48", "BoxSize=4"]
 )
-def test_changed_physics_is_refused_by_name(copy, stage, change):
+def test_changed_physics_is_refused_by_name(copy: Copy, stage: str, change: str) -> None:
     folder = copy(stage)
     before = contents(folder)
     assert change.split("=")[0] in refusal(run(folder, "--set", change, "--set", "TimeMax=0.3"))
     assert contents(folder) == before
 
 
-def test_extended_run_numbers_on_even_without_its_list(copy, unbroken):
+def test_extended_run_numbers_on_even_without_its_list(
+    copy: Copy, unbroken: dict[str, str]
+) -> None:
     folder = copy("done")
     (folder / "output/Snapshots.txt").unlink()
     log = finish(folder, "--set", "TimeMax=0.27", "--set", "OutputList=0.12,0.26")
@@ -210,14 +225,16 @@ def test_extended_run_numbers_on_even_without_its_list(copy, unbroken):
     assert all(found[name] == unbroken[name] for name in unbroken if name != "list")
 
 
-def test_last_snapshot_is_entered_after_a_kill(copy, unbroken):
+def test_last_snapshot_is_entered_after_a_kill(copy: Copy, unbroken: dict[str, str]) -> None:
     folder = copy("done")
     (folder / "output/Snapshots.txt").write_text("".join(unbroken["list"].splitlines(True)[:-1]))
     assert "finished already" in finish(folder)
     assert results(folder / "output") == unbroken
 
 
-def test_damaged_snapshot_is_kept_aside_and_written_again(copy, stages, unbroken):
+def test_damaged_snapshot_is_kept_aside_and_written_again(
+    copy: Copy, stages: Path, unbroken: dict[str, str]
+) -> None:
     folder = copy("done")
     flip_data(folder / "output/snap_002.hdf5", "PartType1/Velocities")
     assert "snap_001 from" in finish(folder)
@@ -230,7 +247,9 @@ def test_damaged_snapshot_is_kept_aside_and_written_again(copy, stages, unbroken
 
 
 @pytest.mark.parametrize("number", [0, 1])
-def test_start_from_each_output_keeps_the_numbers(copy, unbroken, number):
+def test_start_from_each_output_keeps_the_numbers(
+    copy: Copy, unbroken: dict[str, str], number: int
+) -> None:
     folder = copy("done")
     start = ("--from", f"output/snap_00{number}", "--overwrite")
     assert run(folder, *start, *ONE_STEP).returncode == STOPPED
@@ -239,7 +258,7 @@ def test_start_from_each_output_keeps_the_numbers(copy, unbroken, number):
     assert results(folder / "output")["list"] == unbroken["list"]
 
 
-def test_other_initial_conditions_are_never_mixed_in(copy, stages):
+def test_other_initial_conditions_are_never_mixed_in(copy: Copy, stages: Path) -> None:
     folder = copy("done")
     (folder / "output/snap_002.hdf5").unlink()
     take_steps(shutil.copytree(stages / "new", folder / "first"), 1)
@@ -251,7 +270,7 @@ def test_other_initial_conditions_are_never_mixed_in(copy, stages):
 
 
 @pytest.mark.parametrize("source", ["checkpoint", "snapshot.hdf5"])
-def test_files_of_format_1_keep_opening(copy, stages, source):
+def test_files_of_format_1_keep_opening(copy: Copy, stages: Path, source: str) -> None:
     folder = copy("new")
     finish(folder, "--from", str(ROOT / "tests/data/format-1" / source), "--set", "OutputList=0.15")
     paths = (folder / "output/snap_001.hdf5", stages / "done/output/snap_002.hdf5")
@@ -259,7 +278,7 @@ def test_files_of_format_1_keep_opening(copy, stages, source):
     assert np.std(speeds[0] - speeds[1]) < 0.05 * np.std(speeds[1])
 
 
-def test_check_predicts_memory_and_writes_nothing(tmp_path):
+def test_check_predicts_memory_and_writes_nothing(tmp_path: Path) -> None:
     folder = make_box(tmp_path, grid=64)
     before = contents(folder)
     options = ("--set", "TimeMax=0.0501", "--set", "OutputList=0.05", "--device", "cpu")
@@ -279,7 +298,7 @@ def test_check_predicts_memory_and_writes_nothing(tmp_path):
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
-def test_run_that_cannot_fit_is_refused(copy, command):
+def test_run_that_cannot_fit_is_refused(copy: Copy, command: str) -> None:
     folder = copy("new")
     result = launch("weft", command, "box.gadget", "--set", "Nmesh=8192", folder=folder)
     assert re.search(r"needs \d+ bytes .* \d+ bytes free; .*ranks", refusal(result))
@@ -287,7 +306,7 @@ def test_run_that_cannot_fit_is_refused(copy, command):
 
 
 @pytest.mark.parametrize("command", ["run", "check"])
-def test_unwritable_folder_shows_at_once(copy, command):
+def test_unwritable_folder_shows_at_once(copy: Copy, command: str) -> None:
     result = launch(
         "weft", command, "box.gadget", "--set", "OutputDir=IC.hdf5/x", folder=copy("new")
     )
