@@ -1,8 +1,8 @@
 #include <nvtx3/nvToolsExt.h>
 
-#include <limits>
 #include <utility>
 
+#include "libgadget/device/gpu_arena.h"
 #include "libgadget/device/gpu_fft.h"
 #include "libgadget/device/gpu_primitives.h"
 #include "libgadget/device/launch.cuh"
@@ -111,10 +111,7 @@ class PhaseEvents {
 
 class GpuDevice final : public GpuPrimitives {
  public:
-  explicit GpuDevice(int index) : index_(index), phases_(kNoPhase) {
-    check_cuda(cudaDeviceGetDefaultMemPool(&pool_, index));
-    uint64_t keep_everything = std::numeric_limits<uint64_t>::max();
-    check_cuda(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep_everything));
+  explicit GpuDevice(int index) : index_(index), arena_(index), phases_(kNoPhase) {
     // Fails here, not in mid-run, if the build has no code for this card.
     cudaFuncAttributes attributes{};
     check_cuda(cudaFuncGetAttributes(&attributes, transpose_tiles<true, uint32_t>));
@@ -131,22 +128,9 @@ class GpuDevice final : public GpuPrimitives {
     return "GPU " + std::to_string(index_) + ", " + properties.name;
   }
 
-  void* allocate(size_t bytes) override {
-    void* memory = nullptr;
-    const cudaError_t status = cudaMallocAsync(&memory, bytes, nullptr);
-    if (status == cudaErrorMemoryAllocation) {
-      throw std::runtime_error("the GPU has no room for " + std::to_string(bytes) +
-                               " more bytes; use more GPUs");
-    }
-    check_cuda(status);
-    return memory;
-  }
-  void release(void* memory, size_t /*bytes*/) noexcept override { cudaFreeAsync(memory, nullptr); }
-  size_t peak_bytes() const override {
-    uint64_t bytes = 0;
-    check_cuda(cudaMemPoolGetAttribute(pool_, cudaMemPoolAttrReservedMemHigh, &bytes));
-    return bytes;
-  }
+  void* allocate(size_t bytes) override { return arena_.allocate(bytes); }
+  void release(void* memory, size_t bytes) noexcept override { arena_.release(memory, bytes); }
+  size_t peak_bytes() const override { return arena_.backed_bytes(); }
   std::optional<FreeMemory> free_memory() const override {
     size_t bytes = 0;
     size_t total = 0;
@@ -197,7 +181,7 @@ class GpuDevice final : public GpuPrimitives {
 
  private:
   int index_;
-  cudaMemPool_t pool_{};
+  GpuArena arena_;
   std::span<std::byte> staging_;
   PhaseEvents phases_;
 };

@@ -7,7 +7,7 @@ namespace weft {
 namespace {
 
 // Spares a copy of the table at every birth or arrival.
-size_t with_slack(size_t size) { return size + size / 32; }
+size_t with_slack(size_t size) { return size + size / 64; }
 
 }  // namespace
 
