@@ -35,6 +35,10 @@ WEFT_HD Real quotient(Real a, Real b) {
   return a / b;
 }
 
+// Of a value that is 1 at most.
+template <class Real>
+WEFT_HD Real not_negative_share(Real value);
+
 WEFT_HD float magnitude(float value) { return std::fabs(value); }
 WEFT_HD float signed_to_float(uint32_t bits) {
   return static_cast<float>(static_cast<int32_t>(bits));
@@ -45,6 +49,7 @@ WEFT_HD float largest_lane(float value) { return value; }
 
 #ifdef __CUDA_ARCH__
 WEFT_HD float larger(float a, float b) { return fmaxf(a, b); }
+WEFT_HD float not_negative_share(float value) { return __saturatef(value); }
 WEFT_HD float quotient(float a, float b) { return __fdividef(a, b); }
 // Free: it is a flag on the instruction that made the value.
 WEFT_HD float at_most_one(float not_negative) { return __saturatef(not_negative); }
@@ -184,5 +189,10 @@ WEFT_HD Floats get_lane(const Packs& packs, size_t lane) {
   return floats;
 }
 #endif
+
+template <class Real>
+WEFT_HD Real not_negative_share(Real value) {
+  return larger(value, Real{});
+}
 
 }  // namespace weft

@@ -24,15 +24,16 @@ class CpuNeighbours {
     }
     for (size_t count = group.count; count > 0;) {
       const CpuGroup lanes(points, {open, count}, neighbourhood_.box);
-      float radius = 0;
-      for (size_t i = 0; i < count; ++i) radius = std::max(radius, targets[i].radius);
-      find_candidates(lanes.box, radius);
+      find_candidates(reach_of(lanes, {targets, count}));
       size_t unfinished = 0;
       for (size_t first = 0; first < count; first += kPackLanes) {
         const size_t size = std::min<size_t>(kPackLanes, count - first);
-        const uint32_t source_count = sum_pack(lanes, first / kPackLanes, {targets + first, size});
+        const auto [totals, source_count] =
+            sum_pack(lanes, first / kPackLanes, {targets + first, size});
         for (size_t i = first; i < first + size; ++i) {
-          if (neighbourhood_.finish(points.origin[open[i]], targets[i], source_count)) continue;
+          const auto own = get_lane<Totals<float>>(totals, i - first);
+          if (neighbourhood_.finish(points.origin[open[i]], targets[i], own, source_count))
+            continue;
           open[unfinished] = open[i];
           targets[unfinished++] = targets[i];
         }
@@ -45,28 +46,43 @@ class CpuNeighbours {
   template <class Real>
   using Target = typename Neighbourhood::template Target<Real>;
 
-  void find_candidates(const GroupBox box, float group_radius) {
-    const auto radius_at = [&](auto load) WEFT_INLINE {
-      if constexpr (Neighbourhood::kSymmetric) return load();
-      return FloatPack{};
-    };
-    const auto either = [&](FloatPack radius) {
-      return larger(radius, splat<FloatPack>(group_radius));
-    };
+  template <class Real>
+  using Totals = typename Neighbourhood::template Totals<Real>;
+
+  static GroupReach reach_of(const CpuGroup& lanes, std::span<const Target<float>> targets) {
+    using GroupPack = float __attribute__((vector_size(sizeof(float) * kGroupSize)));
+    Vec3<GroupPack> at;
+    GroupPack radius{};
+    for (size_t pack = 0; pack < kPacksPerGroup; ++pack) {
+      const Vec3<FloatPack> part = lanes.from_centre(pack);
+      for (int axis = 0; axis < 3; ++axis) {
+        std::memcpy(reinterpret_cast<FloatPack*>(&at[axis]) + pack, &part[axis], sizeof(FloatPack));
+      }
+    }
+    for (size_t i = 0; i < targets.size(); ++i) radius[i] = targets[i].radius;
+    return {lanes.box, at, radius, [&](const GroupPack& values) {
+              float largest = 0;
+              for (size_t i = 0; i < targets.size(); ++i) largest = std::max(largest, values[i]);
+              return largest;
+            }};
+  }
+
+  void find_candidates(const GroupReach reach) {
+    constexpr bool kSymmetric = Neighbourhood::kSymmetric;
+    const GroupBox& box = reach.box;
     count_ = 0;
     traversal_.traverse(
         search_.sources, box,
         [&](const NodePack& nodes, uint32_t present) WEFT_INLINE {
-          const FloatPack reach =
-              either(radius_at([&] { return nodes.load(search_.node_radius); })) +
-              nodes.load<FloatPack>(&Family::radius) * neighbourhood_.box;
-          return present &
-                 lane_bits(nodes.seen_by(box).distance_squared <= padded_squared(reach, box));
+          return present & lane_bits(reach.may_pair<kSymmetric>(
+                               nodes.seen_by(box),
+                               nodes.load<FloatPack>(&Family::radius) * neighbourhood_.box,
+                               kSymmetric ? nodes.load(search_.node_radius) : FloatPack{}));
         },
         [&](uint32_t first, const Sighting<UintPack>& seen, uint32_t present) WEFT_INLINE {
           const FloatPack radius =
-              radius_at([&] { return load_pack<FloatPack>(&search_.point_radius[first]); });
-          present &= lane_bits(seen.distance_squared <= padded_squared(either(radius), box));
+              kSymmetric ? load_pack<FloatPack>(&search_.point_radius[first]) : FloatPack{};
+          present &= lane_bits(reach.may_pair<kSymmetric>(seen, FloatPack{}, radius));
           if (count_ + kPackLanes > origin_.size()) grow();
           append_chosen(&x_[count_], seen.offset.x, present);
           append_chosen(&y_[count_], seen.offset.y, present);
@@ -78,7 +94,8 @@ class CpuNeighbours {
         });
   }
 
-  uint32_t sum_pack(const CpuGroup& lanes, size_t pack, std::span<Target<float>> targets) {
+  std::pair<Totals<FloatPack>, uint32_t> sum_pack(const CpuGroup& lanes, size_t pack,
+                                                  std::span<const Target<float>> targets) {
     // Spare lanes repeat the last target, so that they ask for nothing more.
     Target<FloatPack> packed;
     Vec3<UintPack> position = lanes.position[pack];
@@ -100,15 +117,14 @@ class CpuNeighbours {
       needed += lane_bits(dot(offset, offset) <= limit) != 0 ? 1 : 0;
     }
     const Neighbourhood neighbourhood = neighbourhood_;
-    Target<FloatPack> sums = packed;
+    const Target<FloatPack> target = packed;
+    Totals<FloatPack> totals{};
     for (const uint32_t origin : std::span(needed_.data(), needed)) {
-      const auto& source = neighbourhood.sources[origin];
-      neighbourhood.add(sums, box.scaled(CpuGroup::minus(source.position, position)), source);
+      const auto source = neighbourhood.source(origin);
+      neighbourhood.add(totals, target, box.scaled(CpuGroup::minus(source.position, position)),
+                        source, origin);
     }
-    packed = sums;
-    for (size_t lane = 0; lane < targets.size(); ++lane)
-      targets[lane] = get_lane<Target<float>>(packed, lane);
-    return needed;
+    return {totals, needed};
   }
 
   void grow() {

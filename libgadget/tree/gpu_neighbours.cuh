@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <bit>
 
 #include "libgadget/tree/gpu_traversal.cuh"
@@ -7,149 +8,244 @@
 
 namespace weft {
 
-// One warp's search, with a target in each lane. Only a fifth of the sources near a group are in
-// range of any one target, so the lanes first mark theirs with a cheap test, and then each goes
-// through its own marks.
+// Gives lane i the warp's sum of value i. Lanes split the values between them at each stage, which
+// saves most of the shuffles.
+template <int kStage, size_t kCount>
+__device__ __forceinline__ float warp_sum_each(const std::array<float, kCount>& values) {
+  if constexpr (kStage == kWarpSize) {
+    return values[0];
+  } else {
+    const bool takes_odd = (threadIdx.x & kStage) != 0;
+    std::array<float, (kCount + 1) / 2> kept;
+#pragma unroll
+    for (size_t i = 0; i < kept.size(); ++i) {
+      const float even = values[2 * i];
+      const float odd = 2 * i + 1 < kCount ? values[2 * i + 1] : 0;
+      kept[i] =
+          (takes_odd ? odd : even) + __shfl_xor_sync(kWholeWarp, takes_odd ? even : odd, kStage);
+    }
+    return warp_sum_each<2 * kStage>(kept);
+  }
+}
+
+// One warp's search. Each lane owns a target, but the numbers of their neighbours differ widely in
+// clustered gas. So the warp lists the sources with the targets that each is in range of, and then
+// takes one target at a time, with a source in each lane.
 template <class Neighbourhood>
 class WarpNeighbours {
-  using Source = std::remove_cvref_t<decltype(Neighbourhood::sources[0])>;
-  static constexpr int kQuads = sizeof(Source) / sizeof(uint4);
-  static constexpr int kWords = 4;
-  static constexpr int kChunk = kWords * kWarpSize;
-  static constexpr int kListed = 7 * kChunk;
-  struct Quads {
-    uint4 of[kQuads];
+  using Target = typename Neighbourhood::template Target<float>;
+  using Totals = typename Neighbourhood::template Totals<float>;
+  static constexpr int kTotals = sizeof(Totals) / sizeof(float);
+  static constexpr int kSums = kTotals - Neighbourhood::kMaxima;
+  static constexpr int kListed = 640;
+  static constexpr int kQueued = 256;
+  static constexpr int kScanned = 4 * kWarpSize;
+
+  struct alignas(8) Listed {
+    uint32_t origin;
+    uint32_t targets;
   };
 
  public:
-  using Target = typename Neighbourhood::template Target<float>;
   struct Storage {
     WarpStack stack;
-    uint32_t listed[kListed];
-    float4 tested[kWarpSize];
-    uint4 chunk[kQuads][kChunk];  // by quad, so that lanes on different sources use different banks
+    float4 spheres[kWarpSize];
+    uint32_t candidates[2 * kWarpSize];
+    Listed listed[kListed];
+    uint32_t queue[kQueued];
+    float totals[kWarpSize][kTotals | 1];
   };
 
-  __device__ WarpNeighbours(const Neighbourhood& neighbourhood, Storage& storage, Position position,
-                            bool is_open)
-      : neighbourhood_(neighbourhood),
+  __device__ WarpNeighbours(const NeighbourSearch& search, const Neighbourhood& neighbourhood,
+                            Storage& storage, uint32_t point, bool is_open)
+      : search_(search),
+        neighbourhood_(neighbourhood),
         storage_(storage),
-        box_(warp_box(position, is_open, neighbourhood.box)),
-        position_(position),
+        origin_(search.targets.points.origin[point]),
+        position_(search.targets.points.position(point)),
+        target_(neighbourhood.begin(origin_)),
         is_open_(is_open) {}
 
-  __device__ __forceinline__ void sum(const NeighbourSearch& search, Target& target) {
-    // Floats that are not negative order as their bits do.
-    const float group_radius =
-        __int_as_float(warp_max(is_open_ ? __float_as_int(target.radius) : 0));
-    const auto either = [&](View<const float> radii, size_t index) {
-      return Neighbourhood::kSymmetric ? larger(radii[index], group_radius) : group_radius;
-    };
-    int listed = 0;
-    warp_traverse(
-        search.sources, storage_.stack,
-        [&](uint32_t index, uint32_t child, bool present) {
-          const Family& family = search.sources.families[index];
-          const float reach = either(search.node_radius, 8 * size_t{index} + child) +
-                              family.radius[child] * neighbourhood_.box;
-          const auto seen = box_.see(family.x[child], family.y[child], family.z[child]);
-          return present & (seen.distance_squared <= padded_squared(reach, box_));
-        },
-        [&](uint32_t point, bool present) {
-          const PointsView& points = search.sources.points;
-          const auto seen = box_.see(points.x[point], points.y[point], points.z[point]);
-          const bool near =
-              seen.distance_squared <= padded_squared(either(search.point_radius, point), box_);
-          warp_append(storage_.listed, listed, present && near, points.origin[point]);
-          if (listed <= kListed - kWarpSize) return;
-          sum_listed(target, listed);
-          listed = 0;
-        });
-    sum_listed(target, listed);
+  __device__ __forceinline__ void run() {
+    // The list serves again if it is whole, and the new radii stay within its padding.
+    for (float listed_radius = 0; __any_sync(kWholeWarp, is_open_);) {
+      for (float& total : storage_.totals[threadIdx.x]) total = 0;
+      source_count_ = 0;
+      if (__any_sync(kWholeWarp, is_open_ && target_.radius > listed_radius)) {
+        listed_radius = Neighbourhood::kPadding * target_.radius;
+        if (!list_sources(listed_radius)) listed_radius = 0;
+      }
+      sum_listed();
+      std::array<float, kTotals> totals;
+#pragma unroll
+      for (int i = 0; i < kTotals; ++i) totals[i] = storage_.totals[threadIdx.x][i];
+      if (is_open_)
+        is_open_ =
+            !neighbourhood_.finish(origin_, target_, std::bit_cast<Totals>(totals), source_count_);
+    }
   }
-
-  uint32_t source_count = 0;
 
  private:
-  // A chunk takes every n-th of the list. It then samples the whole neighbourhood, and gives all
-  // lanes about as much to do.
-  __device__ __forceinline__ void sum_listed(Target& target, int listed) {
-    const int chunks = ceil_div(listed, kChunk);
-    for (int chunk = 0; chunk < chunks; ++chunk) {
-      uint32_t marks[kWords] = {};
-#pragma unroll 1
-      for (int word = 0; word < kWords; ++word) {
-        const int first = chunk + chunks * word * kWarpSize;
-        const uint32_t marked = first < listed ? load_and_mark(target.radius, word,
-                                                               first + chunks * threadIdx.x, listed)
-                                               : 0;
-        shift_in(marks, marked);
+  // False if the list overflowed, and its first parts were summed on the way.
+  __device__ __forceinline__ bool list_sources(float radius) {
+    const GroupBox box = warp_box(position_, is_open_, neighbourhood_.box);
+    const Vec3f at = box.scaled(position_ - box.centre);
+    storage_.spheres[threadIdx.x] = {is_open_ ? at.x : INFINITY, at.y, at.z,
+                                     padded_squared(radius, box)};
+    // A float that is not negative has larger bits than any smaller one, and each maximum is such.
+    const GroupReach reach(box, at, radius, [&](float value) {
+      return __int_as_float(warp_max(is_open_ ? __float_as_int(value) : 0));
+    });
+    const auto may_pair = [&](Position position, float extent, View<const float> radii,
+                              size_t index) {
+      return reach.may_pair<Neighbourhood::kSymmetric>(
+          box.see(position.x, position.y, position.z), extent,
+          Neighbourhood::kSymmetric ? radii[index] : 0);
+    };
+    bool whole = true;
+    int candidates = 0;
+    listed_ = 0;
+    warp_traverse(
+        search_.sources, storage_.stack,
+        [&](uint32_t index, uint32_t child, bool present) {
+          const Family& family = search_.sources.families[index];
+          return present & may_pair({family.x[child], family.y[child], family.z[child]},
+                                    family.radius[child] * neighbourhood_.box, search_.node_radius,
+                                    8 * size_t{index} + child);
+        },
+        [&](uint32_t point, bool present) {
+          const bool near =
+              may_pair(search_.sources.points.position(point), 0, search_.point_radius, point);
+          warp_append(storage_.candidates, candidates, present && near, point);
+          if (candidates < kWarpSize) return;
+          candidates -= kWarpSize;
+          list_candidates(box, candidates, kWarpSize);
+          if (listed_ <= kListed - kWarpSize) return;
+          sum_listed();
+          listed_ = 0;
+          whole = false;
+        });
+    if (candidates > 0) list_candidates(box, 0, candidates);
+    return whole;
+  }
+
+  __device__ __forceinline__ void list_candidates(const GroupBox& box, int first, int count) {
+    __syncwarp();
+    const uint32_t point = storage_.candidates[first + min(threadIdx.x, count - 1)];
+    const PointsView& points = search_.sources.points;
+    const uint32_t origin = points.origin[point];
+    const Vec3f at = box.scaled(points.position(point) - box.centre);
+    const float own =
+        Neighbourhood::kSymmetric ? padded_squared(search_.point_radius[point], box) : 0;
+    const uint32_t open = __ballot_sync(kWholeWarp, is_open_);
+    uint32_t targets = 0;
+#pragma unroll
+    for (int eight = 0; eight < kWarpSize; eight += 8) {
+      if ((open >> eight & 0xff) == 0) continue;
+#pragma unroll
+      for (int i = eight; i < eight + 8; ++i) {
+        const float4 sphere = storage_.spheres[i];
+        const Vec3f offset = Vec3f{sphere.x, sphere.y, sphere.z} - at;
+        const float r2 = dot(offset, offset);
+        if (r2 <= (Neighbourhood::kSymmetric ? larger(sphere.w, own) : sphere.w))
+          targets |= 1U << i;
       }
-      sum_marked(target, marks);
+    }
+    warp_append(storage_.listed, listed_, threadIdx.x < count && targets != 0, {origin, targets});
+    __syncwarp();
+  }
+
+  template <class T>
+  static __device__ __forceinline__ T from_lane(const T& value, int lane) {
+    auto words = std::bit_cast<std::array<uint32_t, sizeof(T) / sizeof(uint32_t)>>(value);
+#pragma unroll
+    for (uint32_t& word : words) word = __shfl_sync(kWholeWarp, word, lane);
+    return std::bit_cast<T>(words);
+  }
+
+  __device__ __forceinline__ void sum_listed() {
+    for (int i = listed_ + threadIdx.x; i < ceil_div(listed_, kScanned) * kScanned;
+         i += kWarpSize) {
+      storage_.listed[i].targets = 0;
+    }
+    __syncwarp();
+    for (uint32_t open = __ballot_sync(kWholeWarp, is_open_); open != 0; open &= open - 1) {
+      const int lane = __ffs(open) - 1;
+      const Target target = from_lane(target_, lane);
+      const Position position = from_lane(position_, lane);
+      Totals totals{};
+      int summed = 0;
+      for (int scanned = 0; scanned < listed_;) {
+        int queued = 0;
+        for (; scanned < listed_ && queued <= kQueued - kScanned; scanned += kScanned) {
+          // All are read before any is queued, so that the reads overlap.
+          Listed entries[kScanned / kWarpSize];
+#pragma unroll
+          for (int i = 0; i < kScanned / kWarpSize; ++i)
+            entries[i] = storage_.listed[scanned + i * kWarpSize + threadIdx.x];
+#pragma unroll
+          for (const Listed entry : entries) {
+            warp_append(storage_.queue, queued, (entry.targets & 1U << lane) != 0, entry.origin);
+          }
+        }
+        sum_queued(target, position, totals, queued);
+        summed += queued;
+      }
+      if (summed == 0) continue;
+      if (threadIdx.x == lane) source_count_ += summed;
+      add_to_owner(std::bit_cast<std::array<float, kTotals>>(totals), storage_.totals[lane]);
+    }
+    __syncwarp();
+  }
+
+  __device__ __forceinline__ void sum_queued(const Target& target, Position position,
+                                             Totals& totals, int queued) {
+    __syncwarp();
+    const float scale = neighbourhood_.box * static_cast<float>(1 / kQuantaPerBox);
+    if (queued == 0) return;
+    // Each source is fetched while the one before is summed.
+    uint32_t next_origin = storage_.queue[min(threadIdx.x, queued - 1)];
+    auto next = neighbourhood_.source(next_origin);
+    for (int first = 0; first < queued; first += kWarpSize) {
+      const uint32_t origin = next_origin;
+      const auto source = next;
+      if (first + kWarpSize + threadIdx.x < queued) {
+        next_origin = storage_.queue[first + kWarpSize + threadIdx.x];
+        next = neighbourhood_.source(next_origin);
+      }
+      if (first + threadIdx.x < queued) {
+        neighbourhood_.add(totals, target, separation(source.position, position) * scale, source,
+                           origin);
+      }
       __syncwarp();
     }
   }
 
-  // Registers cannot be indexed, so the words move past the first.
-  static __device__ void shift_in(uint32_t (&marks)[kWords], uint32_t last) {
+  static __device__ __forceinline__ void add_to_owner(const std::array<float, kTotals>& parts,
+                                                      float* totals) {
+    std::array<float, kSums> sums;
 #pragma unroll
-    for (int i = 0; i < kWords; ++i) marks[i] = i + 1 < kWords ? marks[i + 1] : last;
+    for (int i = 0; i < kSums; ++i) sums[i] = parts[i];
+    float value = warp_sum_each<1>(sums);
+#pragma unroll
+    for (int i = kSums; i < kTotals; ++i) {
+      const float largest = __int_as_float(warp_max(__float_as_int(parts[i])));
+      if (threadIdx.x == i) value = largest;
+    }
+    if (threadIdx.x >= kTotals) return;
+    float& total = totals[threadIdx.x];
+    total = threadIdx.x < kSums ? total + value : larger(total, value);
   }
 
-  __device__ uint32_t load_and_mark(float radius, int word, int entry, int listed) {
-    __syncwarp();
-    float4 tested{INFINITY, 0, 0, 0};
-    if (entry < listed) {
-      const Source source = neighbourhood_.sources[storage_.listed[entry]];
-      const auto quads = std::bit_cast<Quads>(source);
-#pragma unroll
-      for (int i = 0; i < kQuads; ++i)
-        storage_.chunk[i][word * kWarpSize + threadIdx.x] = quads.of[i];
-      const Vec3f offset = box_.scaled(source.position - box_.centre);
-      tested = {offset.x, offset.y, offset.z, 0};
-      if constexpr (Neighbourhood::kSymmetric) tested.w = padded_squared(source.radius, box_);
-    }
-    storage_.tested[threadIdx.x] = tested;
-    __syncwarp();
-    const Vec3f at = box_.scaled(position_ - box_.centre);
-    const float radius_squared = padded_squared(radius, box_);
-    uint32_t marked = 0;
-#pragma unroll
-    for (int i = 0; i < kWarpSize; ++i) {
-      const float4 source = storage_.tested[i];
-      const Vec3f offset = Vec3f{source.x, source.y, source.z} - at;
-      const float r2 = dot(offset, offset);
-      if (r2 <= radius_squared || (Neighbourhood::kSymmetric && r2 <= source.w)) marked |= 1U << i;
-    }
-    source_count += is_open_ ? __popc(marked) : 0;
-    return is_open_ ? marked : 0;
-  }
-
-  __device__ __forceinline__ void sum_marked(Target& target, uint32_t (&marks)[kWords]) {
-    int base = 0;
-    int left = 0;
-#pragma unroll
-    for (const uint32_t word : marks) left += __popc(word);
-    for (int turns = warp_max(left); turns > 0; --turns, --left) {
-      if (left > 0) {
-        for (; marks[0] == 0; base += kWarpSize) shift_in(marks, 0);
-        const int place = base + __ffs(marks[0]) - 1;
-        marks[0] &= marks[0] - 1;
-        Quads quads;
-#pragma unroll
-        for (int i = 0; i < kQuads; ++i) quads.of[i] = storage_.chunk[i][place];
-        const auto source = std::bit_cast<Source>(quads);
-        neighbourhood_.add(target, box_.scaled(source.position - position_), source);
-      }
-      __syncwarp();
-    }
-  }
-
+  const NeighbourSearch& search_;
   const Neighbourhood& neighbourhood_;
   Storage& storage_;
-  const GroupBox box_;
+  const uint32_t origin_;
   const Position position_;
-  const bool is_open_;
+  Target target_;
+  bool is_open_;
+  int listed_ = 0;
+  uint32_t source_count_ = 0;
 };
 
 template <class Neighbourhood>
@@ -159,16 +255,10 @@ __global__ void __launch_bounds__(kWarpSize, 16)
   __shared__ typename WarpNeighbours<Neighbourhood>::Storage storage;
   if (blockIdx.x >= search.targets.group_count[0]) return;
   const Group group = search.targets.groups[blockIdx.x];
-  const uint32_t point = group.first + min(threadIdx.x, group.count - 1);
-  const uint32_t origin = search.targets.points.origin[point];
-  auto target = neighbourhood.begin(origin);
-  __syncwarp();
-  for (bool is_open = threadIdx.x < group.count; __any_sync(kWholeWarp, is_open);) {
-    WarpNeighbours<Neighbourhood> neighbours(neighbourhood, storage,
-                                             search.targets.points.position(point), is_open);
-    neighbours.sum(search, target);
-    if (is_open) is_open = !neighbourhood.finish(origin, target, neighbours.source_count);
-  }
+  WarpNeighbours<Neighbourhood>(search, neighbourhood, storage,
+                                group.first + min(threadIdx.x, group.count - 1),
+                                threadIdx.x < group.count)
+      .run();
 }
 
 template <class Neighbourhood>

@@ -63,6 +63,8 @@ struct LargestRadius {
 // bracket, and the density and flow there. A Neighbourhood of tree/neighbours.h.
 struct DensitySearch {
   static constexpr bool kSymmetric = false;
+  static constexpr float kPadding = 1.025F;
+  static constexpr int kMaxima = 0;
   // Of the counts of searches that ended without the wanted number.
   enum Miss { too_few, too_many };
 
@@ -71,6 +73,9 @@ struct DensitySearch {
     Real radius, inverse_radius;
     Vec3<Real> velocity;
     Real lower, upper;  // of the bracket
+  };
+  template <class Real>
+  struct Totals {
     // Sums of w, and of q dw/dq, with three weights.
     Real count, count_slope, mass, mass_slope, entropy, entropy_slope;
     Real divergence;
@@ -98,44 +103,47 @@ struct DensitySearch {
     return start(slot, gas.smoothing[slot].better_radius * gas.stretch(slot), 0, INFINITY);
   }
 
+  WEFT_HD DensitySource source(uint32_t origin) const { return sources[origin]; }
+
   template <class Real>
-  WEFT_HD void add(Target<Real>& target, const Vec3<Real>& offset,
-                   const DensitySource& source) const {
+  WEFT_HD void add(Totals<Real>& totals, const Target<Real>& target, const Vec3<Real>& offset,
+                   const DensitySource& source, uint32_t /*origin*/) const {
     const auto [r, inverse_r] = distance_of(offset);
     const Real q = r * target.inverse_radius;
     const auto [value, slope] = scheme.kernel(q);
     const Real q_slope = q * slope;
     const float weight = source.mass * source.entropy;
-    target.count += value;
-    target.count_slope += q_slope;
-    target.mass += value * source.mass;
-    target.mass_slope += q_slope * source.mass;
-    target.entropy += value * weight;
-    target.entropy_slope += q_slope * weight;
+    totals.count += value;
+    totals.count_slope += q_slope;
+    totals.mass += value * source.mass;
+    totals.mass_slope += q_slope * source.mass;
+    totals.entropy += value * weight;
+    totals.entropy_slope += q_slope * weight;
     const Vec3<Real> flow = relative(source.velocity, target.velocity);
     const Vec3<Real> gradient = offset * (slope * inverse_r * -source.mass);
-    target.divergence += dot(flow, gradient);
-    target.curl += cross(flow, gradient);
+    totals.divergence += dot(flow, gradient);
+    totals.curl += cross(flow, gradient);
   }
 
-  WEFT_HD bool finish(uint32_t slot, Target<float>& target, uint32_t source_count) const {
+  WEFT_HD bool finish(uint32_t slot, Target<float>& target, const Totals<float>& totals,
+                      uint32_t source_count) const {
     add_work(work[gas.row[slot]], source_count);
-    const float wanted_share = scheme.wanted_count / target.count;
+    const float wanted_share = scheme.wanted_count / totals.count;
     const bool needs_more = wanted_share > 1;
     // The count goes as the radius to this power, which is 3 in uniform gas.
-    const float power = larger(-target.count_slope / target.count, 1e-3F);
+    const float power = larger(-totals.count_slope / totals.count, 1e-3F);
     const float newton =
         target.radius * smaller(larger(std::pow(wanted_share, 1 / power), 0.5F), 2.0F);
     const float lower = needs_more ? target.radius : target.lower;
     const float upper = needs_more ? target.upper : target.radius;
 
-    const bool hit = magnitude(target.count - scheme.wanted_count) <= scheme.count_tolerance ||
+    const bool hit = magnitude(totals.count - scheme.wanted_count) <= scheme.count_tolerance ||
                      upper - lower <= 1e-6F * lower;
     const bool at_limit =
         needs_more ? target.radius >= largest_radius : target.radius <= scheme.least_radius;
     if (hit || at_limit) {
       if (!hit) atomic_add(misses[needs_more ? too_few : too_many], 1U);
-      store(slot, target, hit ? newton : target.radius, hit);
+      store(slot, target.radius, totals, hit ? newton : target.radius, hit);
       return true;
     }
     // The bracket shrinks by a fifth at least, so the search ends.
@@ -145,30 +153,29 @@ struct DensitySearch {
     return false;
   }
 
-  WEFT_HD void store(uint32_t slot, const Target<float>& target, float better_radius,
+  WEFT_HD void store(uint32_t slot, float h, const Totals<float>& totals, float better_radius,
                      bool radius_is_free) const {
-    const float h = target.radius;
     const float entropy = sources[slot].entropy;
-    const float smoothed = scheme.pressure_entropy ? target.entropy / target.mass : entropy;
+    const float smoothed = scheme.pressure_entropy ? totals.entropy / totals.mass : entropy;
     Smoothing found{.radius = h,
                     .better_radius = better_radius,
-                    .density = scheme.kernel.norm * target.mass / (h * h * h),
+                    .density = scheme.kernel.norm * totals.mass / (h * h * h),
                     .own_share = smaller(smoothed / entropy, 1.0F),
                     .from_others = larger(smoothed - entropy, 0.0F),
                     .radius_term = 0,
-                    .divergence = target.divergence / (h * target.mass),
+                    .divergence = totals.divergence / (h * totals.mass),
                     .viscosity = 0};
-    if (radius_is_free && target.count_slope < 0) {
-      const float change = scheme.pressure_entropy ? 3 * target.entropy + target.entropy_slope
-                                                   : 3 * target.mass + target.mass_slope;
+    if (radius_is_free && totals.count_slope < 0) {
+      const float change = scheme.pressure_entropy ? 3 * totals.entropy + totals.entropy_slope
+                                                   : 3 * totals.mass + totals.mass_slope;
       found.radius_term =
-          change / target.count_slope * smaller(scheme.contrast_limit * entropy / smoothed, 1.0F);
+          change / totals.count_slope * smaller(scheme.contrast_limit * entropy / smoothed, 1.0F);
     }
     const float crossing_rate =
         std::sqrt(kGamma * (kGamma - 1) * specific_energy(entropy, found)) / h;
     const float compression = magnitude(found.divergence);
     const float balsara =
-        compression / (compression + norm(target.curl) / (h * target.mass) + 1e-4F * crossing_rate);
+        compression / (compression + norm(totals.curl) / (h * totals.mass) + 1e-4F * crossing_rate);
     found.viscosity = balsara * evolve_viscosity(slot, found.divergence, crossing_rate);
     gas.smoothing[slot] = found;
     gas.clock[slot].evaluated = gas.now;

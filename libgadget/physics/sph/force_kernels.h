@@ -8,11 +8,15 @@
 // the mass times the entropy, and with radii that follow the number density.
 namespace weft {
 
-struct alignas(16) ForceSource {
+// In two records, since a warp reads those of 32 bytes twice as fast as those of 64.
+struct alignas(16) SourceMotion {
   Position position;  // shifted, as the tree's points are
   float radius;
   Vec3f velocity;
   float mass;
+};
+struct alignas(16) SourceState {
+  float inverse_radius;
   float weight;
   float pressure_term;  // the weight times the pressure, over the weights' density squared
   float radius_term;
@@ -20,15 +24,16 @@ struct alignas(16) ForceSource {
   float sound_speed;
   float viscosity;
   float steps_per_tau;  // negative if its step ends now
-  uint32_t origin;
 };
+struct ForceSource : SourceMotion, SourceState {};
 
 struct PredictForceSources {
   GasView gas;
   Position shift;
   bool pressure_entropy;
   float largest_radius;
-  View<ForceSource> sources;
+  View<SourceMotion> motions;
+  View<SourceState> states;
 
   WEFT_HD void operator()(size_t slot) const {
     const Smoothing smoothing = gas.smoothing[slot];
@@ -39,31 +44,25 @@ struct PredictForceSources {
     const float root_pressure = density * smoothing.smoothed_entropy(entropy);
     const float pressure_per_density = entropy * std::pow(root_pressure, kGamma - 1);
     const float steps_per_tau = gas.clock[slot].steps_per_tau;
-    sources[slot] = {
-        .position = gas.prediction.position(gas.particles, gas.row[slot]) + shift,
-        .radius = smaller(smoothing.radius * stretch, largest_radius),
-        .velocity = gas.velocity_now(slot),
-        .mass = mass,
+    const float radius = smaller(smoothing.radius * stretch, largest_radius);
+    motions[slot] = {.position = gas.prediction.position(gas.particles, gas.row[slot]) + shift,
+                     .radius = radius,
+                     .velocity = gas.velocity_now(slot),
+                     .mass = mass};
+    states[slot] = {
+        .inverse_radius = 1 / radius,
         .weight = pressure_entropy ? mass * entropy : mass,
         .pressure_term = mass * pressure_per_density / (pressure_entropy ? root_pressure : density),
         .radius_term = smoothing.radius_term,
         .density = density,
         .sound_speed = std::sqrt(kGamma * pressure_per_density),
         .viscosity = smoothing.viscosity,
-        .steps_per_tau = gas.is_active(slot) ? -steps_per_tau : steps_per_tau,
-        .origin = static_cast<uint32_t>(slot)};
+        .steps_per_tau = gas.is_active(slot) ? -steps_per_tau : steps_per_tau};
   }
 };
 
-struct NumberGhosts {
-  View<ForceSource> sources;
-  uint32_t first;
-
-  WEFT_HD void operator()(size_t ghost) const { sources[first + ghost].origin = first + ghost; }
-};
-
 struct ListRadii {
-  View<const ForceSource> sources;
+  View<const SourceMotion> sources;
   View<const uint32_t> origin;
   View<float> radii;
 
@@ -73,6 +72,8 @@ struct ListRadii {
 // Pressure, viscosity, conduction and the limits on the step. A Neighbourhood of tree/neighbours.h.
 struct ForceSearch {
   static constexpr bool kSymmetric = true;
+  static constexpr float kPadding = 1;
+  static constexpr int kMaxima = 2;
   // The limiter (Saitoh and Makino 2009, ApJ 697, L99) keeps neighbours' steps within this factor.
   static constexpr float kStepRatio = 4;
 
@@ -81,6 +82,9 @@ struct ForceSearch {
     Real radius, inverse_radius, slope_scale;
     Vec3<Real> velocity;
     Real mass, weight, pressure_term, radius_term, density, sound_speed, viscosity, steps_per_tau;
+  };
+  template <class Real>
+  struct Totals {
     Vec3<Real> force;
     Real power;             // of heating, in the whole particle
     Real others_stiffness;  // how the neighbours' energy follows this one's weight
@@ -88,7 +92,8 @@ struct ForceSearch {
   };
 
   float box;
-  View<const ForceSource> sources;
+  View<const SourceMotion> motions;
+  View<const SourceState> states;
   GasView gas;
   SphScheme scheme;
   float hubble_rate;  // a^2 H
@@ -96,9 +101,11 @@ struct ForceSearch {
       wake_rates;  // by origin: the steps per tau that an inactive particle is asked to take
   View<uint32_t> work;
 
+  WEFT_HD ForceSource source(uint32_t origin) const { return {motions[origin], states[origin]}; }
+
   WEFT_HD Target<float> begin(uint32_t slot) const {
-    const ForceSource own = sources[slot];
-    const float inverse = 1 / own.radius;
+    const ForceSource own = source(slot);
+    const float inverse = own.inverse_radius;
     return {own.radius,
             inverse,
             scheme.kernel.norm * inverse * inverse * inverse * inverse,
@@ -110,25 +117,20 @@ struct ForceSearch {
             own.density,
             own.sound_speed,
             own.viscosity,
-            magnitude(own.steps_per_tau),
-            {},
-            0,
-            0,
-            0,
-            0};
+            magnitude(own.steps_per_tau)};
   }
 
   template <class Real>
-  WEFT_HD void add(Target<Real>& target, const Vec3<Real>& offset,
-                   const ForceSource& source) const {
+  WEFT_HD void add(Totals<Real>& totals, const Target<Real>& target, const Vec3<Real>& offset,
+                   const ForceSource& source, uint32_t origin) const {
     const auto [r, inverse_r] = distance_of(offset);
-    const float source_inverse = quotient(1.0F, source.radius);
+    const float source_inverse = source.inverse_radius;
     const float source_scale =
         scheme.kernel.norm * source_inverse * source_inverse * source_inverse;
     const auto theirs = scheme.kernel(r * source_inverse);
     const Real own_slope = scheme.kernel(r * target.inverse_radius).slope * target.slope_scale;
     const Real their_slope = theirs.slope * (source_scale * source_inverse);
-    target.others_stiffness += theirs.value * (source_scale * source.pressure_term);
+    totals.others_stiffness += theirs.value * (source_scale * source.pressure_term);
 
     // Monaghan's (1997) viscosity, on pairs that approach in physical space.
     const Real parting =
@@ -144,37 +146,39 @@ struct ForceSearch {
     const Real push = target.pressure_term * (source.weight - target.radius_term) * own_slope +
                       source.pressure_term * (target.weight - source.radius_term) * their_slope +
                       viscous;
-    target.force += offset * (push * inverse_r);
-    target.power -= 0.5F * viscous * closing;
+    totals.force += offset * (push * inverse_r);
+    totals.power -= 0.5F * viscous * closing;
     if (scheme.conduction > 0)
-      target.power += coupling * conducted(target, source, parting, mean_density);
+      totals.power += coupling * conducted(target, source, parting, mean_density);
 
     const auto in_range = r < larger(target.radius, splat<Real>(source.radius));
     const Real signal = in_range ? signal_speed : Real{};
-    target.signal_speed = larger(target.signal_speed, signal);
-    if (scheme.limits_steps) limit_steps(target, source, in_range, signal * source_inverse);
+    totals.signal_speed = larger(totals.signal_speed, signal);
+    if (scheme.limits_steps)
+      limit_steps(totals, target, source, origin, in_range, signal * source_inverse);
   }
 
   // Price (2008, J. Comput. Phys. 227, 10040).
   template <class Real>
   WEFT_HD Real conducted(const Target<Real>& target, const ForceSource& source, Real parting,
                          Real mean_density) const {
-    const Real own = target.sound_speed * target.sound_speed / kGamma;
-    const float theirs = source.sound_speed * source.sound_speed / kGamma;
+    const Real own = target.sound_speed * target.sound_speed * (1 / kGamma);
+    const float theirs = source.sound_speed * source.sound_speed * (1 / kGamma);
     const Real jump =
         quotient(magnitude(own * target.density - theirs * source.density), mean_density);
     const Real speed =
         scheme.conducts_by_flow ? magnitude(parting) : jump * inverse_sqrt(jump + 1e-30F);
-    return scheme.conduction / (kGamma - 1) * speed * (own - theirs);
+    return scheme.conduction * (1 / (kGamma - 1)) * speed * (own - theirs);
   }
 
   // An inactive source is woken if its step is far longer than the target's, or than the pair's own
   // Courant step.
   template <class Real, class Mask>
-  WEFT_HD void limit_steps(Target<Real>& target, const ForceSource& source, Mask in_range,
+  WEFT_HD void limit_steps(Totals<Real>& totals, const Target<Real>& target,
+                           const ForceSource& source, uint32_t origin, Mask in_range,
                            Real crossing_rate) const {
-    target.most_steps_per_tau =
-        larger(target.most_steps_per_tau,
+    totals.most_steps_per_tau =
+        larger(totals.most_steps_per_tau,
                in_range ? splat<Real>(magnitude(source.steps_per_tau)) : Real{});
     if (!(source.steps_per_tau > 0)) return;
     const Real courant = crossing_rate * scheme.steps_per_crossing;
@@ -183,10 +187,11 @@ struct ForceSearch {
     // Only the lanes that ask count, so that the result does not depend on who shares a pack.
     const Real asked =
         larger(0.5F * courant, ratio) > source.steps_per_tau ? larger(courant, ratio) : Real{};
-    atomic_raise(wake_rates[source.origin], largest_lane(asked));
+    atomic_raise(wake_rates[origin], largest_lane(asked));
   }
 
-  WEFT_HD bool finish(uint32_t slot, const Target<float>& target, uint32_t source_count) const {
+  WEFT_HD bool finish(uint32_t slot, const Target<float>& target, const Totals<float>& totals,
+                      uint32_t source_count) const {
     add_work(work[gas.row[slot]], source_count);
     const Smoothing smoothing = gas.smoothing[slot];
     const float entropy = gas.entropy_now(slot);
@@ -194,18 +199,18 @@ struct ForceSearch {
     // the heat by that conserves energy even where pressure-entropy SPH shares it with neighbours.
     const float own_stiffness = specific_energy(entropy, smoothing) / entropy;
     const float stiffness =
-        scheme.pressure_entropy ? own_stiffness + target.others_stiffness : kGamma * own_stiffness;
+        scheme.pressure_entropy ? own_stiffness + totals.others_stiffness : kGamma * own_stiffness;
     const float floor = smoothing.from_others;
-    const Vec3f acceleration = target.force * (1 / target.mass);
+    const Vec3f acceleration = totals.force * (1 / target.mass);
 
-    const float courant = target.signal_speed / target.radius * scheme.steps_per_crossing;
+    const float courant = totals.signal_speed / target.radius * scheme.steps_per_crossing;
     const float compression = magnitude(smoothing.divergence) / 3;
     const float pushed = std::sqrt(norm(acceleration) / target.radius);
     const float needed =
         larger(larger(courant, 2 * scheme.steps_per_crossing * larger(compression, pushed)),
-               target.most_steps_per_tau * (0.99F / kStepRatio));
+               totals.most_steps_per_tau * (0.99F / kStepRatio));
     const float heating =
-        target.power / (target.mass * stiffness) * kGamma * std::pow(entropy + floor, kGamma - 1);
+        totals.power / (target.mass * stiffness) * kGamma * std::pow(entropy + floor, kGamma - 1);
     // A sum, so that a NaN anywhere shows in the step.
     gas.rates[slot] = {acceleration, floor, heating, needed + 0 * (heating + pushed)};
     return true;

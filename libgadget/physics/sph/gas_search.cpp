@@ -29,18 +29,18 @@ GasSearch::GasSearch(Context& context, const Universe& universe, const SphScheme
       gas_(&gas),
       largest_radius_(largest_radius) {}
 
-template <class Source, class Predict>
-Buffer<Source> GasSearch::gather_sources(Predict predict) {
-  Device& device = context_->device;
-  const Phase phase(device, "gas prediction");
-  const size_t own = gas_->size();
-  Buffer<Source> sources(device, own + (ghosts_ ? ghosts_->size() : 0));
-  predict.sources = sources.view();
-  device.for_each(own, predict);
-  if (ghosts_) {
-    ghosts_->import(RecordLayout::of(sources.view()),
-                    RecordLayout::of(sources.view().subview(own, ghosts_->size())));
-  }
+template <class Predict, class... Record>
+void GasSearch::gather_sources(const Predict& predict, View<Record>... records) {
+  const Phase phase(context_->device, "gas prediction");
+  context_->device.for_each(gas_->size(), predict);
+  if (!ghosts_) return;
+  ghosts_->import(RecordLayout::of(records...),
+                  RecordLayout::of(records.subview(gas_->size(), ghosts_->size())...));
+}
+
+Buffer<DensitySource> GasSearch::density_sources() {
+  Buffer<DensitySource> sources(context_->device, source_count());
+  gather_sources(PredictDensitySources{*gas_, step_->shift, sources.view()}, sources.view());
   return sources;
 }
 
@@ -88,11 +88,9 @@ NeighbourSearch GasSearch::search() const {
 Buffer<uint32_t> GasSearch::find_densities() {
   Device& device = context_->device;
   const Phase phase(device, "gas density");
-  const PredictDensitySources predict{*gas_, step_->shift, {}};
-  if (context_->comm.size() > 1 && !ghosts_)
-    find_ghosts(gather_sources<DensitySource>(predict).view());
-  const auto sources = gather_sources<DensitySource>(predict);
-  if (!tree_) build_trees(sources.view());
+  if (context_->comm.size() > 1) find_ghosts(density_sources().view());
+  const auto sources = density_sources();
+  build_trees(sources.view());
   Buffer<uint32_t> misses(device, 2);
   device.zero(misses.view());
   if (!has_targets()) return misses;
@@ -106,25 +104,27 @@ Buffer<float> GasSearch::find_forces() {
   Device& device = context_->device;
   const Phase phase(device, "gas forces");
   const size_t own = gas_->size();
-  auto sources = gather_sources<ForceSource>(
-      PredictForceSources{*gas_, step_->shift, scheme_->pressure_entropy, largest_radius_, {}});
-  device.for_each(sources.size() - own, NumberGhosts{sources.view(), static_cast<uint32_t>(own)});
+  Buffer<SourceMotion> motions(device, source_count());
+  Buffer<SourceState> states(device, source_count());
+  gather_sources(PredictForceSources{*gas_, step_->shift, scheme_->pressure_entropy,
+                                     largest_radius_, motions.view(), states.view()},
+                 motions.view(), states.view());
   const bool may_wake = scheme_->limits_steps && !gas_->all_active;
-  Buffer<float> wake_rates(device, may_wake ? sources.size() : 0);
+  Buffer<float> wake_rates(device, may_wake ? source_count() : 0);
   device.zero(wake_rates.view());
 
   if (has_targets()) {
     Buffer<float> radii(device, points_.size());
-    device.for_each(radii.size(), ListRadii{sources.view(), points_.view().origin, radii.view()});
+    device.for_each(radii.size(), ListRadii{motions.view(), points_.view().origin, radii.view()});
     const Buffer<float> node_radii = tree_->node_reaches(device, radii.view());
     NeighbourSearch symmetric = search();
     symmetric.point_radius = radii.view();
     symmetric.node_radius = node_radii.view();
     const double a = step_->scale_factor;
     sum_neighbours(device, symmetric,
-                   ForceSearch{static_cast<float>(universe_->box), sources.view(), *gas_, *scheme_,
-                               static_cast<float>(a * a * universe_->hubble(a)), wake_rates.view(),
-                               step_->work});
+                   ForceSearch{static_cast<float>(universe_->box), motions.view(), states.view(),
+                               *gas_, *scheme_, static_cast<float>(a * a * universe_->hubble(a)),
+                               wake_rates.view(), step_->work});
   }
   if (may_wake && ghosts_) {
     const Buffer<float> asked = ghosts_->answer(wake_rates.view().subview(own, ghosts_->size()));

@@ -23,8 +23,11 @@ class GasSearch {
   Buffer<float> find_forces();
 
  private:
-  template <class Source, class Predict>
-  Buffer<Source> gather_sources(Predict predict);
+  size_t source_count() const { return gas_->size() + (ghosts_ ? ghosts_->size() : 0); }
+  // Fills in this rank's sources with the kernel, and then the ghosts'.
+  template <class Predict, class... Record>
+  void gather_sources(const Predict& predict, View<Record>... records);
+  Buffer<DensitySource> density_sources();
   void find_ghosts(View<const DensitySource> own);
   void build_trees(View<const DensitySource> sources);
   bool has_targets() const { return target_count_ > 0; }

@@ -12,7 +12,6 @@ WEFT_FOR_EACH(FlagActivePoints);
 WEFT_REDUCE(LargestRadius);
 WEFT_NEIGHBOURS(DensitySearch);
 WEFT_FOR_EACH(PredictForceSources);
-WEFT_FOR_EACH(NumberGhosts);
 WEFT_FOR_EACH(ListRadii);
 WEFT_NEIGHBOURS(ForceSearch);
 WEFT_FOR_EACH(RaiseWakeRates);

@@ -27,7 +27,7 @@ class SmoothingKernel {
     Shape<Real> shape{};
     WEFT_UNROLL
     for (const Term& term : terms_) {
-      const Real t = larger(term.knot - q, Real{});
+      const Real t = not_negative_share(term.knot - q);
       const Real t2 = t * t;
       shape.value += t2 * t * (term.value[0] + t * (term.value[1] + t * term.value[2]));
       shape.slope += t2 * (term.slope[0] + t * (term.slope[1] + t * term.slope[2]));
