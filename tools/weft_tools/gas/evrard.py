@@ -28,8 +28,8 @@ def solve(time: float, count: int = 1000) -> Profile:
 
     def gravity(radius: Array, _: float) -> Array:
         # A periodic box takes its mean density away.
-        outwards: Array = 4 * np.pi / 3 * radius / BOX**3
-        return outwards - enclosed / np.maximum(radius, 1e-30) ** 2
+        inwards: Array = enclosed / np.maximum(radius, 1e-30) ** 2
+        return 4 * np.pi / 3 * radius / BOX**3 - inwards
 
     masses = np.diff(enclosed) / (4 * np.pi)
     cells = Cells(edges, np.zeros_like(edges), masses, np.full(count, ENERGY), 3, walls=[0])
