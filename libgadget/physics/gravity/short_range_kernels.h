@@ -159,13 +159,15 @@ struct RequestLevels {
 
   WEFT_HD void operator()(size_t point) const {
     if (!forces.points.is_target(point)) return;
-    const float squared_steps = squared_steps_per_force * norm(forces.short_range[point]);
+    Tag& own = tag[forces.points.origin[point]];
+    // Pressure answers each of gravity's kicks at once, so gas takes them twice as often.
+    const float squared_steps = (own.type == ParticleType::gas ? 4 : 1) * squared_steps_per_force *
+                                norm(forces.short_range[point]);
     // Each level holds twice the steps. Infinity and NaN have the largest exponent.
     const int exponent =
         static_cast<int>(std::bit_cast<uint32_t>(squared_steps) >> 23 & 0xff) - 127;
     const int level = smaller<int>(larger(exponent + 2, 0) / 2, kInvalidLevel);
-    uint8_t& own = tag[forces.points.origin[point]].level;
-    own = larger<uint8_t>(own, level);
+    own.level = larger<uint8_t>(own.level, level);
   }
 };
 
