@@ -63,6 +63,8 @@ struct FindTooDeep {
 struct SumMotion {
   struct Value {
     double mass = 0;
+    // Neutrinos stream so fast that they would set everyone's step, and do not count in these two.
+    double cold_count = 0;
     double squared_momenta = 0;
     double fastest_squared = 0;
   };
@@ -71,10 +73,11 @@ struct SumMotion {
   WEFT_HD Value operator()(size_t i) const {
     const uint32_t row = particles.active[i];
     const double squared = dot(particles.momentum[row], particles.momentum[row]);
-    return {particles.mass[row], squared, squared};
+    const double cold = particles.tag[row].type == ParticleType::neutrino ? 0 : 1;
+    return {particles.mass[row], cold, cold * squared, squared};
   }
   static WEFT_HD Value combine(const Value& a, const Value& b) {
-    return {a.mass + b.mass, a.squared_momenta + b.squared_momenta,
+    return {a.mass + b.mass, a.cold_count + b.cold_count, a.squared_momenta + b.squared_momenta,
             larger(a.fastest_squared, b.fastest_squared)};
   }
 };

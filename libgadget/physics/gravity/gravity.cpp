@@ -68,11 +68,10 @@ class Gravity final : public Module {
   }
 
   double limit_long_step(const Step& step) override {
-    const size_t count = step.particles.active.size();
-    const double squares =
-        context_->device.reduce(count, SumMotion{step.particles}).squared_momenta;
-    const double rms_momentum = std::sqrt(context_->comm.sum(squares) /
-                                          static_cast<double>(step.bins.front().global_count));
+    const auto own =
+        context_->device.reduce(step.particles.active.size(), SumMotion{step.particles});
+    const auto sums = context_->comm.sum(std::vector{own.squared_momenta, own.cold_count});
+    const double rms_momentum = std::sqrt(sums[0] / std::max(sums[1], 1.0));
     const double a = step.scale_factor;
     return settings_.rms_displacement * std::min(settings_.cell(), settings_.spacing) * a * a /
            (universe_->time_per_step(a) * rms_momentum);
