@@ -9,7 +9,7 @@
 // of the kernel are differences.
 namespace weft {
 
-// Table 1 of Dehnen and Aly (2012, MNRAS 425, 1068).
+// Normalised as by Dehnen and Aly (2012, MNRAS 425, 1068).
 struct PaperKernel {
   const char* name;
   double support;  // in spacings
