@@ -126,7 +126,7 @@ std::vector<RunFolder::Candidate> RunFolder::list_candidates() const {
                      return is_later(one.scale_factor, other.scale_factor);
                    });
   if (has_reached_end()) {
-    std::ranges::stable_partition(candidates, [&](const Candidate& candidate) {
+    std::stable_partition(candidates.begin(), candidates.end(), [&](const Candidate& candidate) {
       return candidate.snapshot_number == snapshots_.entries().back().number;
     });
   }
