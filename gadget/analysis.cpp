@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <numeric>
 
+#include "gadget/output_files.h"
 #include "libgadget/core/error.h"
 #include "libgadget/cosmology/parameters.h"
 #include "libgadget/io/h5.h"
 #include "libgadget/io/header_gaps.h"
 #include "libgadget/io/input_piece.h"
-#include "libgadget/io/pending_file.h"
 #include "libgadget/physics/gravity/settings.h"
 
 namespace weft {
@@ -76,7 +76,7 @@ void prepare_result_file(const Context& context, const std::string& out) {
       throw InputError(out + ": holds particles or groups; give the output another name");
     }
   });
-  prepare_output_folder(context.comm, fs::absolute(out).parent_path());
+  prepare_folder_of(context.comm, out);
 }
 
 }  // namespace weft

@@ -4,9 +4,9 @@
 
 #include "gadget/bench_report.h"
 #include "gadget/modules.h"
+#include "gadget/output_files.h"
 #include "gadget/progress.h"
 #include "gadget/simulation.h"
-#include "libgadget/io/pending_file.h"
 #include "libgadget/io/text_file.h"
 #include "libgadget/physics/gravity/pair_rate.h"
 #include "libgadget/step/kernels.h"
@@ -126,7 +126,7 @@ void bench_command(Context& context, Params& params, const BenchOptions& options
   Integrator integrator(simulation.setup(), std::move(modules),
                         Timeline(simulation.start(), 1.1 * a, {a}));
   if (!options.json.empty()) {
-    prepare_output_folder(context.comm, std::filesystem::absolute(options.json).parent_path());
+    prepare_folder_of(context.comm, options.json);
   }
 
   const double seconds = time_on_all_ranks(context, [&] {

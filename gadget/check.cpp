@@ -21,7 +21,7 @@ void require_writable(const std::filesystem::path& folder) {
 void list_outputs(const Context& context, const SnapshotIndex& index, Timeline timeline) {
   int number = index.next_number();
   for (;; timeline.advance(std::numeric_limits<double>::infinity())) {
-    const double a = timeline.scale_factor();
+    const double a = timeline.time();
     if (timeline.at_output() && !index.number_at(a)) {
       context.log("Will write {} at a = {}", index.stem(number++), a);
     }

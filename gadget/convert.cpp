@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "gadget/output_files.h"
 #include "libgadget/core/error.h"
 #include "libgadget/cosmology/parameters.h"
 #include "libgadget/io/conversions.h"
@@ -93,18 +94,6 @@ class FurtherDatasets {
   std::vector<std::string> left_out_;
 };
 
-void check_output(const SnapshotInput& input, const std::string& out) {
-  std::error_code missing;
-  for (const std::string& piece : input.paths()) {
-    if (std::filesystem::equivalent(piece, out, missing)) {
-      throw InputError(out + ": the output would replace the input; give it another name");
-    }
-  }
-  if (std::filesystem::is_directory(out, missing)) {
-    throw InputError(out + ": is a folder, not a file");
-  }
-}
-
 void report(const Log& log, const SnapshotHeader& header, const FurtherDatasets& further) {
   for (const std::string& part : further.left_out()) log("Left out: {}", part);
   for (const SnapshotField& field : further.fields()) {
@@ -126,12 +115,12 @@ std::vector<ParamTable> convert_parameters() {
 void convert_command(Context& context, Params& params, const std::string& in,
                      const std::string& out) {
   SnapshotInput input(context, in);
-  context.comm.agree([&] { check_output(input, out); });
+  check_output_files(context, in, {out});
   const SnapshotHeader header = read_header(context, in, params);
   Particles particles(context.device);
   read_particles(context, in, header, particles);
   const FurtherDatasets further(context, input, particles);
-  prepare_output_folder(context.comm, std::filesystem::absolute(out).parent_path());
+  prepare_folder_of(context.comm, out);
 
   SnapshotWriter writer(context);
   writer.write_file(out, header, particles, further.fields());

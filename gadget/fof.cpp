@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "gadget/output_files.h"
 #include "libgadget/core/error.h"
 #include "libgadget/core/stopwatch.h"
 #include "libgadget/cosmology/parameters.h"
@@ -16,33 +17,6 @@
 
 namespace weft {
 namespace {
-
-namespace fs = std::filesystem;
-
-void check_output(const std::string& out, const std::vector<std::string>& others) {
-  std::error_code missing;
-  for (const std::string& other : others) {
-    if (fs::equivalent(other, out, missing) ||
-        fs::absolute(other).lexically_normal() == fs::absolute(out).lexically_normal()) {
-      throw InputError(
-          fmt::format("{}: the output would replace {}; give it another name", out, other));
-    }
-  }
-  if (fs::exists(out, missing) && !fs::is_regular_file(out, missing)) {
-    throw InputError(out + ": is not a plain file");
-  }
-}
-
-void check_outputs(Context& context, const std::string& snapshot,
-                   const std::vector<std::string>& outputs) {
-  std::vector<std::string> taken = SnapshotInput(context, snapshot).paths();
-  context.comm.agree([&] {
-    for (const std::string& out : outputs) {
-      check_output(out, taken);
-      taken.push_back(out);
-    }
-  });
-}
 
 Universe universe_of(Params& params, const SnapshotHeader& header) {
   const uint64_t count = header.initial_dark_matter_count;
@@ -106,7 +80,7 @@ void fof_command(Context& context, Params& params, const std::string& snapshot,
                  const std::string& out, const FofOptions& options) {
   std::vector<std::string> outputs{out};
   if (!options.sorted.empty()) outputs.push_back(options.sorted);
-  check_outputs(context, snapshot, outputs);
+  check_output_files(context, snapshot, outputs);
   SnapshotHeader header = read_header(context, snapshot, params);
   const Universe universe = universe_of(params, header);
   header.cosmology = to_stored(universe.background.cosmology());
@@ -117,8 +91,7 @@ void fof_command(Context& context, Params& params, const std::string& snapshot,
   read_particles(context, snapshot, header, particles);
   const bool has_potential =
       read_potential(context, snapshot, header, particles, particles.base()[potential]);
-  for (const std::string& path : outputs)
-    prepare_output_folder(context.comm, fs::absolute(path).parent_path());
+  for (const std::string& path : outputs) prepare_folder_of(context.comm, path);
   Domain domain(context);
   if (context.comm.size() > 1) move_into_domains(domain, particles);
 

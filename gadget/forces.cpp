@@ -1,9 +1,8 @@
 #include "gadget/forces.h"
 
 #include "gadget/modules.h"
+#include "gadget/output_files.h"
 #include "gadget/simulation.h"
-#include "libgadget/core/error.h"
-#include "libgadget/io/snapshot_names.h"
 #include "libgadget/io/snapshot_writer.h"
 #include "libgadget/step/integrator.h"
 
@@ -11,18 +10,11 @@ namespace weft {
 
 void forces_command(Context& context, Params& params, const std::string& snapshot,
                     const std::string& out) {
+  check_output_files(context, snapshot, {out});
   Simulation simulation(context, params, snapshot);
   const double a = simulation.start();
   Integrator integrator(simulation.setup(), make_modules(simulation.setup()), Timeline(a, a, {}));
-  context.comm.agree([&] {
-    std::error_code missing;
-    if (std::filesystem::equivalent(find_snapshot_file(snapshot).value_or(snapshot), out,
-                                    missing)) {
-      throw InputError(out + ": the output would replace the snapshot; give it another name");
-    }
-    if (std::filesystem::is_directory(out)) throw InputError(out + ": is a folder, not a file");
-  });
-  prepare_output_folder(context.comm, std::filesystem::absolute(out).parent_path());
+  prepare_folder_of(context.comm, out);
   report_unused(context, params);
 
   integrator.synchronize(Output::forces);

@@ -25,7 +25,7 @@ Progress::Progress(Context& context, const std::filesystem::path& folder, const 
 void Progress::record(const StepReport& report) {
   constexpr double kSecondsPerLine = 2;
   if (!context_->comm.is_root()) return;
-  const double a = timeline_->scale_factor();
+  const double a = timeline_->time();
   append_text_file(log_path_, fmt::format("{:.9g} {:.6g} {} {} {} {:.4f}\n", a, report.length,
                                           report.deepest_level, report.moments,
                                           report.particle_steps, clock_.seconds()));
@@ -35,7 +35,7 @@ void Progress::record(const StepReport& report) {
   const double seconds = stretch_clock_.seconds();
   if (seconds < kSecondsPerLine && !timeline_->at_output()) return;
 
-  const double end = timeline_->final_scale_factor();
+  const double end = timeline_->end_time();
   const bool expands = timeline_->expands();
   const double left = (expands ? std::log(end / a) : end - a) * seconds / stretch_length_;
   context_->log("Step {:4d}  {} = {:7.3f}  {:8.3g} particle steps/s  {} done, {} left at this rate",

@@ -56,7 +56,7 @@ class Evolution {
                         sizeof(uint32_t));
     while (true) {
       integrator.synchronize(timeline.at_output() ? Output::snapshot : Output::none);
-      if (timeline.at_output()) write_snapshot(timeline.scale_factor());
+      if (timeline.at_output()) write_snapshot(timeline.time());
       if (timeline.finished()) break;
       progress.record(integrator.advance());
       confirm_lock();
@@ -64,7 +64,7 @@ class Evolution {
       const auto [writes, stop_reason] = control.after_step(timeline.at_output());
       // The last snapshot is about to be written, and serves as well.
       if (!writes || timeline.finished()) continue;
-      write_checkpoint(timeline.scale_factor());
+      write_checkpoint(timeline.time());
       control.after_checkpoint();
       if (!stop_reason.empty()) return stop_reason;
     }
@@ -150,7 +150,7 @@ void run_command(Context& context, Params& params, const RunOptions& options) {
                                comm.max(static_cast<double>(peak_resident_bytes()))}));
   if (stop_reason.empty()) return;
   context.log("Stopped by {} at a = {}; the same command resumes", stop_reason,
-              run->integrator.timeline().scale_factor());
+              run->integrator.timeline().time());
   throw StoppedEarly();
 }
 

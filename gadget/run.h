@@ -12,7 +12,7 @@ namespace weft {
 std::vector<ParamTable> run_parameters();
 
 struct RunOptions {
-  std::string from;
+  std::string from = {};
   bool overwrite = false;
 };
 

@@ -78,7 +78,7 @@ void LoadedRun::describe(const Context& context) const {
                  timeline.dropped_outputs().end());
   if (!dropped.empty()) context.log("Outputs outside this run: {}", fmt::join(dropped, ", "));
   context.log("Evolving {} particles of {} from a = {} to {}", simulation.particle_count(), source,
-              simulation.start(), timeline.final_scale_factor());
+              simulation.start(), timeline.end_time());
 }
 
 RunFolder::RunFolder(Context& context, const Params& params, RunOptions options)

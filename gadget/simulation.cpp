@@ -101,8 +101,7 @@ void Simulation::save(const Integrator& integrator, const std::filesystem::path&
   RestartState state = integrator.save_state();
   // Summed again, in another order, it could differ in the last bit.
   state[kTotalMass] = {universe_.total_mass};
-  write_checkpoint(*context_, folder, header_at(integrator.timeline().scale_factor()), state,
-                   particles_);
+  write_checkpoint(*context_, folder, header_at(integrator.timeline().time()), state, particles_);
 }
 
 void Simulation::restore(Integrator& integrator) {

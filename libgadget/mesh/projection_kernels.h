@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libgadget/core/primordial_gas.h"
 #include "libgadget/particles/particle_view.h"
 
 namespace weft {
@@ -37,7 +38,6 @@ struct AdoptSmoothing {
 };
 
 struct WeighTemperatures {
-  static constexpr float kHydrogen = 0.76F;
   View<const float> mass;
   View<const float> energy;
   View<const float> electrons;  // per hydrogen nucleus; may be empty
@@ -45,8 +45,9 @@ struct WeighTemperatures {
   View<float> weighted;
 
   WEFT_HD void operator()(size_t i) const {
-    const float per_hydrogen = electrons.empty() ? (1 + kHydrogen) / (2 * kHydrogen) : electrons[i];
-    const float molecular_weight = 4 / (1 + 3 * kHydrogen + 4 * kHydrogen * per_hydrogen);
+    const float per_hydrogen =
+        electrons.empty() ? static_cast<float>(kIonisedElectronsPerHydrogen) : electrons[i];
+    const float molecular_weight = mean_molecular_weight(per_hydrogen);
     weighted[i] = mass[i] * std::fmax(energy[i] * kelvin_per_energy * molecular_weight, 0.0F);
   }
 };

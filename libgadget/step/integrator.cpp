@@ -52,7 +52,7 @@ Integrator::Integrator(const Setup& setup, Modules modules, Timeline timeline)
 double Integrator::scale_factor() const {
   if (!universe_->expands) return 1;
   const bool on_timeline = tick_ == kTicksPerLongStep || long_step_.length == 0;
-  return on_timeline ? timeline_.scale_factor() : std::exp(long_step_.at(tick_));
+  return on_timeline ? timeline_.time() : std::exp(long_step_.at(tick_));
 }
 
 Step Integrator::step() {
@@ -76,8 +76,8 @@ void Integrator::call(void (Module::*hook)(const Step&)) {
 
 Position Integrator::draw_shift() const {
   if (!shifts_box_) return {};
-  const auto words = random_words(seed_, RandomPurpose::box_shift,
-                                  std::bit_cast<uint64_t>(timeline_.scale_factor()));
+  const auto words =
+      random_words(seed_, RandomPurpose::box_shift, std::bit_cast<uint64_t>(timeline_.time()));
   return {words[0], words[1], words[2]};
 }
 

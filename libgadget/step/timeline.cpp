@@ -27,7 +27,7 @@ double Timeline::interval_length() const {
   return expands_ ? std::log(stops_[stop_ + 1] / stops_[stop_]) : stops_[stop_ + 1] - stops_[stop_];
 }
 
-double Timeline::scale_factor() const {
+double Timeline::time() const {
   if (part_ == 0) return stops_[stop_];
   const double done = interval_length() * static_cast<double>(part_) / kPartsPerInterval;
   return expands_ ? stops_[stop_] * std::exp(done) : stops_[stop_] + done;
@@ -50,7 +50,7 @@ LongStep Timeline::advance(double longest) {
   const auto allowed =
       static_cast<uint64_t>(std::clamp(longest / part_length, 1.0, static_cast<double>(left)));
   const uint64_t parts = ceil_div(left, ceil_div(left, allowed));
-  const LongStep step{expands_ ? std::log(scale_factor()) : scale_factor(),
+  const LongStep step{expands_ ? std::log(time()) : time(),
                       part_length * static_cast<double>(parts)};
   part_ += parts;
   if (part_ == kPartsPerInterval) {

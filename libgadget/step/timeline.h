@@ -32,12 +32,12 @@ class Timeline {
   // Outputs may come in any order, repeat, or lie outside the run. The end is one.
   Timeline(double a_start, double a_end, std::vector<double> outputs);
 
-  // The "scale factors" are then times, and steps are even in them.
+  // Times are scale factors, and steps are even in their logarithm, unless this is called.
   void stop_expansion() { expands_ = false; }
   bool expands() const { return expands_; }
 
-  double scale_factor() const;
-  double final_scale_factor() const { return stops_.back(); }
+  double time() const;
+  double end_time() const { return stops_.back(); }
   bool at_output() const { return part_ == 0 && (stop_ > 0 || output_at_start_); }
   bool finished() const { return stop_ + 1 == stops_.size(); }
   const std::vector<double>& dropped_outputs() const { return dropped_; }

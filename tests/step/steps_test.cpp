@@ -12,12 +12,12 @@ std::vector<double> outputs_met(Timeline timeline, double longest) {
   std::vector<double> outputs;
   bool is_sound = true;
   for (int step = 0; step < 10000; ++step) {
-    const double before = timeline.scale_factor();
+    const double before = timeline.time();
     if (timeline.at_output()) outputs.push_back(before);
     if (timeline.finished()) break;
     const double length = timeline.advance(longest).length;
-    is_sound &= timeline.scale_factor() > before && length > 0 && length <= longest &&
-                std::abs(std::log(timeline.scale_factor() / before) - length) < 1e-14;
+    is_sound &= timeline.time() > before && length > 0 && length <= longest &&
+                std::abs(std::log(timeline.time() / before) - length) < 1e-14;
   }
   BOOST_TEST(is_sound);
   return outputs;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libgadget/core/primordial_gas.h"
 #include "libgadget/core/units.h"
 #include "libgadget/physics/sph/gas.h"
 
@@ -52,17 +53,12 @@ struct FitEntropy {
   static WEFT_HD Value combine(Value a, Value b) { return larger(a, b); }
 };
 
-inline constexpr double kHydrogenFraction = 0.76;
 // Without cooling, gas counts as neutral below this temperature and as fully ionised above.
 inline constexpr double kIonisedAboveKelvin = 1e4;
-inline constexpr double kIonisedElectronsPerHydrogen =
-    (1 + kHydrogenFraction) / (2 * kHydrogenFraction);
 
 inline double energy_at_temperature(double kelvin, const Units& units) {
   const double electrons = kelvin < kIonisedAboveKelvin ? 0 : kIonisedElectronsPerHydrogen;
-  const double particles_per_proton_mass =
-      (1 + 3 * kHydrogenFraction) / 4 + kHydrogenFraction * electrons;
-  return cgs::boltzmann * kelvin * particles_per_proton_mass /
+  return cgs::boltzmann * kelvin / mean_molecular_weight(electrons) /
          ((5.0 / 3 - 1) * cgs::proton_mass * units.velocity_cm_s * units.velocity_cm_s);
 }
 
