@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/join.hpp>
 #include <vector>
 
 namespace weft {
@@ -103,8 +104,8 @@ std::string bench_json(const BenchResult& result) {
 )",
                      result.device, result.ranks, result.particles, result.scale_factor,
                      result.bytes_per_second, result.pairs_per_second, result.force_seconds,
-                     fmt::join(rows, ",\n"), result.short_step_particles, result.short_step_seconds,
-                     result.peak_bytes / result.particles);
+                     boost::join(rows, ",\n"), result.short_step_particles,
+                     result.short_step_seconds, result.peak_bytes / result.particles);
 }
 
 }  // namespace weft

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <boost/algorithm/string/join.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -168,7 +169,7 @@ SnapshotHeader Simulation::header_at(double time) const {
 
 void report_unused(const Context& context, const Params& params) {
   const auto unused = params.without_effect();
-  if (!unused.empty()) context.log("Without effect: {}", fmt::join(unused, ", "));
+  if (!unused.empty()) context.log("Without effect: {}", boost::join(unused, ", "));
 }
 
 }  // namespace weft

@@ -109,6 +109,7 @@ StepReport Integrator::advance() {
     report.deepest_level = std::max(report.deepest_level, hierarchy_.deepest_level());
     if (is_short) take_short_step();
   }
+  for (const auto& module : modules_) module->add_own_steps(report);
   return report;
 }
 

@@ -6,14 +6,6 @@ namespace weft {
 
 ParamTable integrator_parameters();
 
-// What a long step took, over all ranks.
-struct StepReport {
-  double length = 0;
-  int deepest_level = 0;
-  uint64_t moments = 0;
-  uint64_t particle_steps = 0;
-};
-
 // Kick, drift, kick in ln a, with hierarchical steps (Springel et al. 2021, MNRAS 506, 2871).
 // A run calls synchronize and advance in turn. All calls are collective.
 class Integrator {

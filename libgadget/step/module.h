@@ -49,6 +49,14 @@ struct Step {
   bool is_full() const { return tick % kTicksPerLongStep == 0; }
 };
 
+// What a long step took, over all ranks.
+struct StepReport {
+  double length = 0;
+  int deepest_level = 0;
+  uint64_t moments = 0;
+  uint64_t particle_steps = 0;
+};
+
 // What a run must remember beyond its columns: named numbers that are the same on all ranks.
 using RestartState = std::map<std::string, std::vector<double>>;
 
@@ -78,6 +86,8 @@ class Module {
 
   // For a module whose steps are not the bins': the next tick at which one of them ends.
   virtual uint64_t next_own_tick() const { return kTicksPerLongStep; }
+  // And those that it has begun since the last report.
+  virtual void add_own_steps(StepReport& /*report*/) {}
 
   // For checkpoints, which hold all columns by themselves.
   virtual void save_state(RestartState& /*state*/) const {}

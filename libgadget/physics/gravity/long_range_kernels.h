@@ -27,7 +27,7 @@ struct AxisFactors {
   double difference;  // the transform of the four-point difference, over i
 };
 
-// Hockney and Eastwood's (1988, section 8-3) influence function, which gives the least mean square
+// Hockney and Eastwood's (1988) influence function, which gives the least mean square
 // error against the screen's force. The screen's transform falls so fast that only the nearest
 // alias on each axis counts.
 struct TabulateInfluence {

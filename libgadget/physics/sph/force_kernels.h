@@ -4,7 +4,7 @@
 #include "libgadget/physics/sph/gas.h"
 #include "libgadget/physics/sph/scheme.h"
 
-// Both schemes are Hopkins's (2013, MNRAS 428, 2840) equation 12, for a weight that is the mass, or
+// Both schemes are Hopkins's (2013) Lagrangian equations, for a weight that is the mass, or
 // the mass times the entropy, and with radii that follow the number density.
 namespace weft {
 

@@ -83,11 +83,18 @@ class Sph final : public Module {
           fmt::format("gas particle {} has a force that is not finite, or too large for any step",
                       context_->comm.max(opened.failed_id)));
     }
+    steps_begun_ += opened.begun;
+    deepest_level_ = std::max<uint64_t>(deepest_level_, opened.deepest_level);
     wake_rates_ = {};
     fields_ = {};
   }
 
   uint64_t next_own_tick() const override { return next_tick_; }
+  void add_own_steps(StepReport& report) override {
+    report.particle_steps += context_->comm.sum(std::exchange(steps_begun_, 0));
+    report.deepest_level =
+        std::max<int>(report.deepest_level, context_->comm.max(std::exchange(deepest_level_, 0)));
+  }
   void restore_state(const RestartState& /*state*/) override { has_entropies_ = true; }
 
  private:
@@ -169,6 +176,8 @@ class Sph final : public Module {
   bool has_entropies_ = false;
   uint64_t next_tick_ = kTicksPerLongStep;
 
+  uint64_t steps_begun_ = 0;
+  uint64_t deepest_level_ = 0;
   Buffer<uint32_t> misses_;
   Buffer<float> wake_rates_;
   Buffer<float> fields_;

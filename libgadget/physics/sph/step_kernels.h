@@ -37,6 +37,8 @@ struct OpenGasSteps {
     uint32_t next_end = kGasTicksPerLongStep;
     bool failed = false;
     uint64_t failed_id = 0;
+    uint32_t begun = 0;
+    int deepest_level = 0;
   };
 
   GasView gas;
@@ -64,11 +66,11 @@ struct OpenGasSteps {
     clock.end = end;
     clock.steps_per_tau = static_cast<float>(1U << level) / long_tau;
     kick_gas(gas, slot, gas.now + (end - gas.now) / 2);
-    return {end};
+    return {.next_end = end, .begun = 1, .deepest_level = level};
   }
   static WEFT_HD Value combine(const Value& a, const Value& b) {
-    return {smaller(a.next_end, b.next_end), a.failed || b.failed,
-            larger(a.failed_id, b.failed_id)};
+    return {smaller(a.next_end, b.next_end), a.failed || b.failed, larger(a.failed_id, b.failed_id),
+            a.begun + b.begun, larger(a.deepest_level, b.deepest_level)};
   }
 };
 
