@@ -28,7 +28,7 @@ double mesh_side(const Params& params, const SnapshotHeader& header) {
   return automatic_mesh_size(count > 0 ? count : static_cast<uint64_t>(count_all(header)));
 }
 
-// cuFFT then needs a work area as large as the mesh.
+// cuFFT then needs a work area twice as large as the mesh.
 bool has_large_prime(double side) {
   constexpr int kLargestDirectPrime = 127;
   auto rest = static_cast<int>(side);
@@ -70,19 +70,21 @@ MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, in
   const double columns = 52 * particles + 130 * gas;
   const double influence = std::min(planes, side / 2 + 1) * plane;
   const double mesh = 4 * (planes + 8) * plane;
-  const double transform = alone && !(on_gpu && has_large_prime(side)) ? 0 : 4 * planes * plane;
+  const double transform = (on_gpu && has_large_prime(side) ? 8 : alone ? 0 : 4) * planes * plane;
   const double visitors = alone ? 0 : 20 * particles;
   const double mesh_stage = mesh + visitors + std::max(transform, 26 * particles);
   const double tree_stage = (alone ? 80 : 100) * particles;
-  const double held = columns + influence + std::max(mesh_stage, tree_stage);
-  // The GPU's pool grows in steps of 32 MiB, and has gaps.
-  const double device = on_gpu ? held + std::min(210e6, 55e6 + 0.4 * held) : held;
+  const double groups =
+      params.flag("SnapshotWithFOF") ? 6 * particles + std::min(30 * particles, 10e6) : 0;
+  const double held = columns + influence + std::max(mesh_stage, tree_stage + groups);
+  // The GPU's arena has gaps, and grows by whole pages.
+  const double device = on_gpu ? 1.05 * held + 2e6 : held;
 
   // The rank that writes a piece of a snapshot holds all of it.
   const double pieces = std::ceil(all / SnapshotWriter::kMaxPieceParticles);
   const double snapshot = (36 * all + 20 * gas * ranks) / pieces * std::ceil(pieces / ranks) +
                           (alone ? 0 : 12 * particles);
-  const double program = on_gpu ? (alone ? 290e6 : 215e6) : 42e6;
+  const double program = on_gpu ? (alone ? 265e6 : 215e6) : 42e6;
   const double transit = on_gpu && !alone ? 5.5 * planes * plane : 0;
   // The heap keeps about one freed mesh that it cannot use again.
   return {device, program + snapshot + transit + (on_gpu ? 0 : device + mesh)};
