@@ -69,6 +69,7 @@ void check_walk(const Points& points, const std::vector<Body>& bodies, size_t ta
 // Sums every node's points again.
 struct NodeCheck {
   // Returns the point after the family's last.
+  // NOLINTNEXTLINE(misc-no-recursion): one call deep for each level
   uint32_t visit(uint32_t index, uint32_t first) {
     const Family& family = families.at(index);
     for (int child = 0; child < 8; ++child) {
