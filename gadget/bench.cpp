@@ -137,11 +137,12 @@ void bench_command(Context& context, Params& params, const BenchOptions& options
   });
   if (built_in) context.log("Evolved the built-in box from z = 99 to 0 in {:.2f} s", seconds);
 
-  BenchResult result{.device = context.device.name(),
-                     .ranks = context.comm.size(),
-                     .particles = static_cast<double>(simulation.particle_count()),
-                     .mesh_cells = std::pow(params.integer("Nmesh"), 3),
-                     .scale_factor = a};
+  BenchResult result{
+      .device = context.device.name(),
+      .ranks = context.comm.size(),
+      .particles = static_cast<double>(simulation.particle_count()),
+      .mesh_cells = params.flag("GravityOn") ? std::pow(params.integer("Nmesh"), 3) : 0,
+      .scale_factor = a};
   time_full_force(context, integrator, result);
   few.armed = true;
   time_short_step(context, integrator, result);

@@ -12,6 +12,9 @@
 namespace weft {
 namespace {
 
+// One value for both devices, so that they take the same steps. A GPU gains nothing from more.
+constexpr double kSumOverhead = 100;
+
 int longest_level_at(uint64_t tick) {
   return kDeepestLevel - std::countr_zero(tick | kTicksPerLongStep);
 }
@@ -49,11 +52,6 @@ std::vector<int> cheapest_levels(const std::vector<uint64_t>& requests, double o
   }
   return new_level;
 }
-
-Hierarchy::Hierarchy(Context& context, Particles& particles)
-    : context_(&context),
-      particles_(&particles),
-      overhead_(context.comm.max(context.device.is_gpu() ? 20000.0 : 100.0)) {}
 
 size_t Hierarchy::first_active(uint64_t tick) const {
   const auto is_active = [&](const TimeBin& bin) { return bin.level >= longest_level_at(tick); };
@@ -105,7 +103,7 @@ void Hierarchy::settle_levels(uint64_t tick, int level_limit) {
     throw std::runtime_error(
         fmt::format("particle {} has a force that is not finite, or too large for any step", id));
   }
-  std::vector<int> new_level = cheapest_levels(requests, overhead_);
+  std::vector<int> new_level = cheapest_levels(requests, kSumOverhead);
   std::fill(new_level.begin() + level_limit, new_level.end(), new_level[level_limit]);
 
   RelabelLevels relabel{particles, {}};

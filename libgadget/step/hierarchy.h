@@ -25,7 +25,7 @@ std::vector<int> cheapest_levels(const std::vector<uint64_t>& requests, double o
 // The nested time bins, longest step first. They are the same on all ranks. Calls are collective.
 class Hierarchy {
  public:
-  Hierarchy(Context& context, Particles& particles);
+  Hierarchy(Context& context, Particles& particles) : context_(&context), particles_(&particles) {}
 
   // The bins whose steps begin and end at this tick. The first holds all the active particles.
   std::span<const TimeBin> active_at(uint64_t tick) const;
@@ -52,7 +52,6 @@ class Hierarchy {
 
   Context* context_;
   Particles* particles_;
-  double overhead_;
   std::vector<TimeBin> bins_;
 };
 
