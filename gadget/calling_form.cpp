@@ -1,6 +1,6 @@
 #include "gadget/calling_form.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

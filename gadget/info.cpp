@@ -1,6 +1,6 @@
 #include "gadget/info.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

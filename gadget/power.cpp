@@ -1,6 +1,6 @@
 #include "gadget/power.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/classification.hpp>

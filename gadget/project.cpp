@@ -1,6 +1,6 @@
 #include "gadget/project.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -1,6 +1,6 @@
 #include "gadget/snapshot_index.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

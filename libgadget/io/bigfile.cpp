@@ -1,6 +1,6 @@
 #include "libgadget/io/bigfile.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <charconv>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libgadget/io/binary_records.h"
 #include "libgadget/io/input_piece.h"

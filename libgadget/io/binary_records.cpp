@@ -1,6 +1,6 @@
 #include "libgadget/io/binary_records.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "libgadget/io/column_loader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <omp.h>
 
 #include <exception>

@@ -1,6 +1,6 @@
 #include "libgadget/io/group_catalogue.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "libgadget/io/h5.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <string_view>

@@ -1,6 +1,6 @@
 #include "libgadget/io/header_gaps.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

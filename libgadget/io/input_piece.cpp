@@ -1,6 +1,6 @@
 #include "libgadget/io/input_piece.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

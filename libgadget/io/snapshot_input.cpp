@@ -1,6 +1,6 @@
 #include "libgadget/io/snapshot_input.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 

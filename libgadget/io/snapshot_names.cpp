@@ -1,6 +1,6 @@
 #include "libgadget/io/snapshot_names.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <string_view>

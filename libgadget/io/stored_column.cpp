@@ -1,7 +1,7 @@
 #include "libgadget/io/stored_column.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "libgadget/core/error.h"
 #include "libgadget/physics/sph/smoothing_kernel.h"
