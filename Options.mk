@@ -17,3 +17,12 @@ HDF5_LIBS ?= $(shell pkg-config --libs hdf5)
 GSL_LIBS ?= -lgsl -lgslcblas
 FFTW_LIBS ?= -lfftw3f
 FMT_LIBS ?= -lfmt
+
+# On a cluster, whose module names will differ. Header-only libraries that it lacks go on CPATH.
+# Open MPI, with A100s:
+#   module load gcc cuda openmpi hdf5 gsl fftw fmt boost
+#   make -j8 CPU_ARCH=-march=znver3 GPU_ARCH=80
+# MPICH, without GPUs, and with an HDF5 that pkg-config does not know:
+#   module load gcc mpich hdf5 gsl fftw fmt boost
+#   make -j8 CPU_ARCH=-march=x86-64-v3 NVCC= HDF5_CFLAGS=-I$HDF5_ROOT/include \
+#     HDF5_LIBS="-L$HDF5_ROOT/lib -lhdf5"
