@@ -244,7 +244,7 @@ def test_damage_is_refused(tmp_path: Path, name: str, damage: Callable, message:
 def test_conversion_spares_its_input_and_reads_its_own_output(tmp_path: Path) -> None:
     universe = make_universe()
     write_binary(tmp_path / "in", universe, pieces=2)
-    assert "replace the input" in refusal(launch("weft", "convert", "in", "in.1", folder=tmp_path))
+    assert "would replace in.1" in refusal(launch("weft", "convert", "in", "in.1", folder=tmp_path))
     convert(tmp_path)
     (tmp_path / "out.hdf5").rename(tmp_path / "first.hdf5")
     convert(tmp_path, source="first")
