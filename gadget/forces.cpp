@@ -2,6 +2,7 @@
 
 #include "gadget/modules.h"
 #include "gadget/output_files.h"
+#include "gadget/params.h"
 #include "gadget/simulation.h"
 #include "libgadget/io/snapshot_writer.h"
 #include "libgadget/step/integrator.h"

@@ -1,8 +1,8 @@
 #include "gadget/ic.h"
 
-#include <boost/algorithm/string/join.hpp>
 #include <filesystem>
 
+#include "gadget/params.h"
 #include "libgadget/core/error.h"
 #include "libgadget/core/stopwatch.h"
 #include "libgadget/io/snapshot_names.h"
@@ -51,9 +51,7 @@ void ic_command(Context& context, Params& params) {
   } catch (const InputError& error) {
     params.refuse("OutputDir", error.what());
   }
-  if (const auto unused = params.without_effect(); !unused.empty()) {
-    context.log("Without effect: {}", boost::join(unused, ", "));
-  }
+  report_unused(context, params);
 
   const Stopwatch generating;
   Particles particles(context.device);

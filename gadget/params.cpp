@@ -1,6 +1,7 @@
 #include "gadget/params.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 
 #include "libgadget/params/syntax.h"
@@ -37,6 +38,11 @@ std::string params_text(const std::vector<ParamTable>& tables,
     }
   }
   return describe_parameters({specs});
+}
+
+void report_unused(const Context& context, const Params& params) {
+  const auto unused = params.without_effect();
+  if (!unused.empty()) context.log("Without effect: {}", boost::join(unused, ", "));
 }
 
 }  // namespace weft

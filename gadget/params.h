@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "libgadget/comm/communicator.h"
+#include "libgadget/comm/context.h"
 #include "libgadget/params/params.h"
 
 namespace weft {
@@ -15,5 +15,8 @@ Params load_params(const Communicator& comm, const std::vector<ParamTable>& tabl
 // `weft params`: a commented parameter file that sets every default, or else its override.
 std::string params_text(const std::vector<ParamTable>& tables,
                         const std::vector<std::string>& overrides);
+
+// Says once which of the given parameters change nothing.
+void report_unused(const Context& context, const Params& params);
 
 }  // namespace weft

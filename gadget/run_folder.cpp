@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "gadget/modules.h"
+#include "gadget/params.h"
 #include "libgadget/io/text_file.h"
 #include "libgadget/params/text_file.h"
 

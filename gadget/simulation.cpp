@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/join.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -165,11 +164,6 @@ SnapshotHeader Simulation::header_at(double time) const {
                         .initial_dark_matter_count = universe_.initial_dark_matter_count};
   if (!universe_.expands) header.stop_expansion(time);
   return header;
-}
-
-void report_unused(const Context& context, const Params& params) {
-  const auto unused = params.without_effect();
-  if (!unused.empty()) context.log("Without effect: {}", boost::join(unused, ", "));
 }
 
 }  // namespace weft

@@ -51,7 +51,4 @@ class Simulation {
   Particles particles_;
 };
 
-// Says once which of the given parameters change nothing.
-void report_unused(const Context& context, const Params& params);
-
 }  // namespace weft
