@@ -155,9 +155,8 @@ void Integrator::open_steps() {
     const Phase phase(context_->device, "time steps");
     hierarchy_.reset_levels(tick_);
     call(&Module::request_levels);
-    const int limit =
-        shortest_step_ > 0 ? std::ilogb(long_step_.length / shortest_step_) : kInvalidLevel;
-    hierarchy_.settle_levels(tick_, std::clamp(limit, 0, kInvalidLevel - 1));
+    hierarchy_.settle_levels(tick_,
+                             std::min(long_step_.level_limit(shortest_step_), kInvalidLevel - 1));
   }
   call(&Module::open_steps);
   if (context_->comm.size() > 1) {

@@ -2,12 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "libgadget/core/search.h"
 
 namespace weft {
 
 bool same_time(double a, double b) { return std::abs(a - b) <= 1e-7 * b; }
+
+int LongStep::level_limit(double shortest) const {
+  return shortest > 0 ? std::max(std::ilogb(length / shortest), 0)
+                      : std::numeric_limits<int>::max();
+}
 
 Timeline::Timeline(double a_start, double a_end, std::vector<double> outputs) : stops_{a_start} {
   outputs.push_back(a_end);

@@ -18,6 +18,8 @@ struct LongStep {
   double length = 0;
 
   double at(uint64_t tick) const { return begin + span(tick); }
+  // The deepest level whose steps are no shorter than this; 0 stands for no limit.
+  int level_limit(double shortest) const;
   double span(uint64_t ticks) const {
     return length * static_cast<double>(ticks) / kTicksPerLongStep;
   }

@@ -71,9 +71,7 @@ class Sph final : public Module {
     if (!is_due(step)) return;
     const Phase phase(context_->device, "drift and kick");
     const GasView gas = columns_.view(step.long_step, step.tick, false);
-    const int limit = shortest_step_ > 0
-                          ? std::max(std::ilogb(step.long_step.length / shortest_step_), 0)
-                          : kDeepestLevel;
+    const int limit = step.long_step.level_limit(shortest_step_);
     const auto opened = context_->device.reduce(
         gas.size(), OpenGasSteps{gas, wake_rates_.view(), gas.tau(0, kGasTicksPerLongStep), limit});
     // No step ends at 0, so that stands for a failure.
