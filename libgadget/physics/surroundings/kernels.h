@@ -10,11 +10,24 @@
 namespace weft {
 
 // The centres' spheres in a hash table of cells. Each is listed in the 2 x 2 x 2 cells around it,
-// of the least size that covers it, so a particle looks up one cell of each size in use.
+// of the least size that covers it, so a particle looks up one cell of each size in use. A second
+// table, of districts, tells which of the sizes below theirs are in use there; mostly none is.
 struct SphereCells {
   static constexpr int kCellsPerSphere = 8;
 
   uint32_t bucket_mask;
+  int district_bits;
+  // A bit for each size: by the bucket of a district, and last for cells larger than those.
+  View<uint32_t> sizes_in_use;
+
+  WEFT_HD void mark_in_use(Position at, int bits) const {
+    uint32_t& sizes =
+        sizes_in_use[bits <= district_bits ? bucket(at, district_bits) : bucket_mask + 1];
+    if ((sizes >> bits & 1) == 0) atomic_or(sizes, 1U << bits);
+  }
+  WEFT_HD uint32_t sizes_at(Position at) const {
+    return sizes_in_use[bucket(at, district_bits)] | sizes_in_use[bucket_mask + 1];
+  }
 
   // A cell is 2^bits quanta wide. The low bits of its bucket keep it apart from those beside it.
   WEFT_HD uint32_t bucket(Position at, int bits) const {
@@ -58,17 +71,16 @@ struct ListSphereCells {
   View<const float> reach;
   View<Sphere> spheres;
   View<uint64_t> buckets;
-  View<uint32_t> sizes_in_use;
 
   WEFT_HD void operator()(size_t i) const {
     const size_t centre = i / SphereCells::kCellsPerSphere;
     const int bits = SphereCells::bits_for(reach[centre]);
     const uint32_t half = 1U << (bits - 1);
     const auto side = [&](int axis) { return (i >> axis & 1) != 0 ? half : 0 - half; };
-    buckets[i] = cells.bucket(position[centre] + Position{side(0), side(1), side(2)}, bits);
-    if (i % SphereCells::kCellsPerSphere != 0) return;
-    spheres[centre] = {position[centre], reach[centre]};
-    if ((sizes_in_use[0] >> bits & 1) == 0) atomic_or(sizes_in_use[0], 1U << bits);
+    const Position corner = position[centre] + Position{side(0), side(1), side(2)};
+    buckets[i] = cells.bucket(corner, bits);
+    cells.mark_in_use(corner, bits);
+    if (i % SphereCells::kCellsPerSphere == 0) spheres[centre] = {position[centre], reach[centre]};
   }
 };
 
@@ -80,7 +92,6 @@ struct FindPairs {
   uint32_t types;
   SphereCells cells;
   View<const Sphere> spheres;
-  View<const uint32_t> sizes_in_use;
   View<const uint32_t> heads;
   View<const uint32_t> entries;
   float length_per_quantum;
@@ -107,7 +118,7 @@ struct FindPairs {
     const Tag tag = particles.tag[row];
     if (tag.removed || (types >> static_cast<int>(tag.type) & 1) == 0) return;
     const Position at = prediction.position(particles, row);
-    for (uint32_t sizes = sizes_in_use[0]; sizes != 0; sizes &= sizes - 1) {
+    for (uint32_t sizes = cells.sizes_at(at); sizes != 0; sizes &= sizes - 1) {
       const int bits = lowest_bit(sizes);
       const uint32_t bucket = cells.bucket(at, bits);
       for (uint32_t place = heads[bucket]; place < heads[bucket + 1]; ++place) {

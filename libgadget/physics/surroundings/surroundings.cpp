@@ -49,14 +49,16 @@ void Surroundings::find_pairs(const Universe& universe, const Step& step,
 
   // Mostly empty, so that few particles look further than their buckets.
   const size_t bucket_count = std::min(std::bit_ceil(64 * (centre_count() + 1)), size_t{1} << 26);
-  const SphereCells cells{static_cast<uint32_t>(bucket_count - 1)};
+  Buffer<uint32_t> sizes_in_use(device, bucket_count + 1);
+  device.zero(sizes_in_use.view());
+  // Nearly all spheres fit into districts of 4 to 8 mean spacings.
+  const auto spacing = static_cast<float>(universe.mean_spacing()) * quanta_per_length;
+  const SphereCells cells{static_cast<uint32_t>(bucket_count - 1),
+                          SphereCells::bits_for(2 * spacing), sizes_in_use.view()};
   Buffer<Sphere> spheres(device, centre_count());
   Buffer<uint64_t> buckets(device, SphereCells::kCellsPerSphere * centre_count());
-  Buffer<uint32_t> sizes_in_use(device, 1);
-  device.zero(sizes_in_use.view());
-  device.for_each(buckets.size(),
-                  ListSphereCells{cells, position.view(), reach.view(), spheres.view(),
-                                  buckets.view(), sizes_in_use.view()});
+  device.for_each(buckets.size(), ListSphereCells{cells, position.view(), reach.view(),
+                                                  spheres.view(), buckets.view()});
   const LinkList listed(device, std::move(buckets), bucket_count);
 
   const size_t rows = spheres.size() > 0 ? particles.tag.size() : 0;
@@ -66,7 +68,6 @@ void Surroundings::find_pairs(const Universe& universe, const Step& step,
                  .types = static_cast<uint32_t>(query.types.to_ulong()),
                  .cells = cells,
                  .spheres = spheres.view(),
-                 .sizes_in_use = sizes_in_use.view(),
                  .heads = listed.heads.view(),
                  .entries = listed.item_at_place.view(),
                  .length_per_quantum = 1 / quanta_per_length,
