@@ -1,5 +1,6 @@
 #pragma once
 
+#include "libgadget/core/lanes.h"
 #include "libgadget/core/position.h"
 #include "libgadget/device/view.h"
 
@@ -18,6 +19,20 @@ struct Region {
     const Position inside = position - centre + half;
     return inside.x <= 2 * half.x - 1 && inside.y <= 2 * half.y - 1 && inside.z <= 2 * half.z - 1;
   }
+
+  // For one sphere or a SIMD pack of them, in quanta.
+  template <class Bits, class Real>
+  WEFT_HD auto touches(const Vec3<Bits>& at, Real reach) const {
+    // More than floats can lose on distances across the box.
+    constexpr float kRounding = 1024;
+    const auto gap = [](Bits offset, uint32_t half_side) {
+      return larger(
+          magnitude(signed_to_float(offset)) - (static_cast<float>(half_side) + kRounding), Real{});
+    };
+    const Vec3<Real> gaps{gap(at.x - centre.x, half.x), gap(at.y - centre.y, half.y),
+                          gap(at.z - centre.z, half.z)};
+    return dot(gaps, gaps) <= reach * reach;
+  }
 };
 
 struct DomainView {
@@ -25,11 +40,21 @@ struct DomainView {
   uint32_t rank;
 
   WEFT_HD uint32_t owner(Position position) const {
+    return first_owner([&](const Region& region) { return region.holds(position); });
+  }
+  WEFT_HD bool reaches_foreign(Position position, float reach) const {
+    return first_owner([&](const Region& region) { return region.touches(position, reach); }) !=
+           rank;
+  }
+
+  // Of the regions that pass the test, or else this rank.
+  template <class Test>
+  WEFT_HD uint32_t first_owner(Test test) const {
     for (uint32_t index = 0; index < foreign.size();) {
       const Region& region = foreign[index];
-      const bool holds = region.holds(position);
-      if (holds && region.owner != Region::kSeveral) return region.owner;
-      index = holds ? index + 1 : region.next;
+      const bool passes = test(region);
+      if (passes && region.owner != Region::kSeveral) return region.owner;
+      index = passes ? index + 1 : region.next;
     }
     return rank;
   }

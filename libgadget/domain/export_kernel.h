@@ -55,7 +55,8 @@ struct FindExports {
     const Spheres<Bits, Real> spheres = load<Bits, Real, kLanes>(first, count);
     for (uint32_t index = 0; index < regions.size();) {
       const Region& region = regions[index];
-      const uint32_t near = to_bits(spheres.touch(region)) & ((1U << count) - 1);
+      const uint32_t near =
+          to_bits(region.touches(spheres.centre, spheres.reach)) & ((1U << count) - 1);
       index = near == 0 ? region.next : index + 1;
       if (near == 0 || region.owner == Region::kSeveral) continue;
       if (region.owner != rank) send();
@@ -70,19 +71,6 @@ struct FindExports {
   struct Spheres {
     Vec3<Bits> centre;
     Real reach;
-
-    WEFT_HD auto touch(const Region& region) const {
-      // More than floats can lose on distances across the box.
-      constexpr float kRounding = 1024;
-      const auto gap = [](Bits offset, uint32_t half) {
-        return larger(magnitude(signed_to_float(offset)) - (static_cast<float>(half) + kRounding),
-                      Real{});
-      };
-      const Vec3<Real> gaps{gap(centre.x - region.centre.x, region.half.x),
-                            gap(centre.y - region.centre.y, region.half.y),
-                            gap(centre.z - region.centre.z, region.half.z)};
-      return dot(gaps, gaps) <= reach * reach;
-    }
   };
 
   template <class Bits, class Real, size_t kLanes>

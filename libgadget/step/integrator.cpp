@@ -192,8 +192,6 @@ void Integrator::take_short_step() {
 }
 
 void Integrator::open_steps() {
-  const bool modules_kicked =
-      next_module_tick() < kTicksPerLongStep || source_ticks_ < kTicksPerLongStep;
   if (!hierarchy_.active_at(tick_).empty()) {
     const Phase phase(context_->device, "time steps");
     hierarchy_.reset_levels(tick_);
@@ -204,11 +202,12 @@ void Integrator::open_steps() {
   call(&Module::open_steps);
   if (context_->comm.size() > 1) {
     const Phase phase(context_->device, "communication");
-    // A module on steps of its own may have kicked any particle.
-    const ParticleView moving = modules_kicked ? particles_->view() : step().particles;
-    const double squared =
-        context_->device.reduce(moving.active.size(), SumMotion{moving}).fastest_squared;
-    fastest_momentum_ = std::max(fastest_momentum_, std::sqrt(context_->comm.max(squared)));
+    // Sources may have kicked any particle.
+    const ParticleView moving = step().source_ticks > 0 ? particles_->view() : step().particles;
+    double fastest =
+        std::sqrt(context_->device.reduce(moving.active.size(), SumMotion{moving}).fastest_squared);
+    for (const auto& module : modules_) fastest = std::max(fastest, module->fastest_kicked());
+    fastest_momentum_ = std::max(fastest_momentum_, context_->comm.max(fastest));
   }
 }
 

@@ -30,6 +30,8 @@ class Prediction {
     return particles.position[row] +
            wrap_quanta(particles.momentum[row] * drift_[particles.tag[row].level]);
   }
+  // In quanta per momentum, since the long step began.
+  WEFT_HD float drifted() const { return drift_[0]; }
   WEFT_HD Vec3f momentum(const ParticleView& particles, uint32_t row,
                          const KickRates& rates) const {
     return particles.momentum[row] + rates.long_range * kick_[0] +

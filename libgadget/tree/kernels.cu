@@ -1,4 +1,5 @@
 #include "libgadget/device/launch.cuh"
+#include "libgadget/tree/border_kernel.h"
 #include "libgadget/tree/build_kernels.h"
 #include "libgadget/tree/point_kernels.h"
 
@@ -14,5 +15,6 @@ WEFT_FOR_EACH(LinkChildrenAndSumLeaves);
 WEFT_FOR_EACH(SumParents);
 WEFT_FOR_EACH(FormGroups);
 WEFT_FOR_EACH(RaiseReaches);
+WEFT_FOR_EACH(SplitGroups);
 
 }  // namespace weft

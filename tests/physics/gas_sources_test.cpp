@@ -42,7 +42,9 @@ WEFT_DEVICE_TEST(few_active_get_all_their_neighbours_and_little_else) {
   upload(device, gas.smoothing, smoothing);
   upload(device, gas.clock, clocks);
   const Buffer<uint32_t> active_slots(device, active);
-  const GasSources sources(context, universe, step, gas, active_slots.view(), {0, 0.25F, 1});
+  GasBlocks blocks(device, universe.box);
+  const GasSources sources(context, universe, step, gas, active_slots.view(), blocks,
+                           {0, 0.25F, 1});
 
   const auto own_ids = gather(device, step.particles.id, sources.slots());
   Buffer<uint64_t> ghost_ids(device, sources.size() - own_ids.size());

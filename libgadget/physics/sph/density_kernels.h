@@ -38,15 +38,14 @@ struct ListSourcePlaces {
   }
 };
 
+// Of points that are all the gas, and no ghosts.
 struct FlagActivePoints {
   GasView gas;
-  IndexList slots;
   PointsView points;
   View<uint8_t> flags;
 
   WEFT_HD void operator()(size_t point) const {
-    const uint32_t origin = points.origin[point];
-    flags[point] = origin < slots.size() && gas.is_target(slots[origin]) ? 1 : 0;
+    flags[point] = gas.is_target(points.origin[point]) ? 1 : 0;
   }
 };
 

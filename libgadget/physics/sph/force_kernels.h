@@ -231,12 +231,12 @@ struct ForceSearch {
 };
 
 struct RaiseWakeRates {
-  IndexList slots;
+  IndexList sources;
   View<const float> asked;
   View<float> wake_rates;
 
   WEFT_HD void operator()(size_t i) const {
-    if (asked[i] > 0) atomic_raise(wake_rates[slots[i]], asked[i]);
+    if (asked[i] > 0) atomic_raise(wake_rates[sources[i]], asked[i]);
   }
 };
 

@@ -123,8 +123,9 @@ struct GasView {
            rates[slot].acceleration * tau(clock[slot].kicked_to, now);
   }
   // By how much lengths have grown since the density was found: a bounded form of the exponential.
-  WEFT_HD float stretch(uint32_t slot) const {
-    const float strain = smoothing[slot].divergence * tau(clock[slot].evaluated, now) / 6;
+  WEFT_HD float stretch(uint32_t slot) const { return stretch_at(slot, now); }
+  WEFT_HD float stretch_at(uint32_t slot, uint32_t tick) const {
+    const float strain = smoothing[slot].divergence * tau(clock[slot].evaluated, tick) / 6;
     const float half = smaller(larger(strain, -0.2F), 0.2F);
     return (1 + half) / (1 - half);
   }

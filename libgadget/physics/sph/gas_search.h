@@ -3,8 +3,8 @@
 #include <optional>
 
 #include "libgadget/physics/sph/density_kernels.h"
+#include "libgadget/physics/sph/force_kernels.h"
 #include "libgadget/physics/sph/gas_sources.h"
-#include "libgadget/tree/neighbours.h"
 
 namespace weft {
 
@@ -12,21 +12,26 @@ namespace weft {
 class GasSearch {
  public:
   GasSearch(Context& context, const Universe& universe, const SphScheme& scheme, const Step& step,
-            const GasView& gas, IndexList active, const RadiusLimits& limits);
+            const GasView& gas, IndexList active, GasBlocks& blocks, const RadiusLimits& limits);
 
   // Returns this rank's counts of each DensitySearch::Miss.
   // Also fills `slopes`, unless it is empty; see kDensitySlopeColumn.
   Buffer<uint32_t> find_densities(View<float> slopes);
-  // Returns the rate of steps that each slot is asked to wake up to, or nothing if all are active.
+  // Returns the rate of steps that each of this rank's sources is asked to wake up to, or nothing
+  // if all are active.
   Buffer<float> find_forces();
+  // The slots of those sources. This is the last call.
+  SlotList take_slots() { return sources_.take_slots(); }
 
  private:
   // Fills in this rank's sources with the kernel, and then the ghosts'.
   template <class Predict, class... Record>
-  void gather_sources(const Predict& predict, View<Record>... records);
+  void gather_sources(const Predict& predict, const Meanwhile& meanwhile, View<Record>... records);
   void build_trees(View<const DensitySource> sources);
-  NeighbourSearch search() const;
-  Buffer<float> wake_rates_by_slot(Buffer<float> by_source);
+  TreeView target_tree() const;
+  void sum_forces(const TreeView& targets, const ForceSearch& forces) const;
+  double ghosts_reach() const;
+  void return_wake_rates(View<float> by_source) const;
 
   Context* context_;
   const Universe* universe_;

@@ -9,7 +9,7 @@ namespace weft {
 WEFT_FOR_EACH(PredictDensitySources);
 WEFT_FOR_EACH(ListSourcePlaces);
 WEFT_FOR_EACH(FlagActivePoints);
-WEFT_REDUCE(LargestReach);
+WEFT_REDUCE(LargestRadius);
 WEFT_FOR_EACH(ListSpheres);
 WEFT_FOR_EACH(FindNeededGas);
 WEFT_FOR_EACH(NumberAsSources);
@@ -19,7 +19,6 @@ WEFT_FOR_EACH(ListRadii);
 WEFT_NEIGHBOURS(ForceSearch);
 WEFT_FOR_EACH(RaiseWakeRates);
 WEFT_FOR_EACH(ListGasRows);
-WEFT_FOR_EACH(FlagActiveGas);
 WEFT_FOR_EACH(CloseGasSteps);
 WEFT_REDUCE(OpenGasSteps);
 WEFT_REDUCE(TakeInitialGas);

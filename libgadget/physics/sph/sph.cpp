@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "libgadget/core/error.h"
-#include "libgadget/device/sort.h"
 #include "libgadget/physics/sph/edge_kernels.h"
 #include "libgadget/physics/sph/gas_search.h"
 #include "libgadget/physics/sph/settings.h"
@@ -21,6 +20,7 @@ class Sph final : public Module {
         universe_(&setup.universe),
         table_(&setup.particles.slots(ParticleType::gas)),
         gas_{{setup.particles, setup.universe, setup.scale_factor}, read_sph_scheme(setup)},
+        blocks_(setup.context.device, setup.universe.box),
         has_forces_(setup.params.flag("HydroOn")),
         shortest_step_(setup.params.real("MinSizeTimestep")) {
     read_initial_gas(setup, gas_count);
@@ -34,12 +34,14 @@ class Sph final : public Module {
   void compute_forces(const Step& step) override {
     if (!is_due(step)) return;
     if (step.is_full()) gas_.columns.find_rows();
+    if (step.is_full() || step.source_ticks > 0) blocks_.forget_all();
     const GasView gas = gas_.columns.view(step.long_step, step.tick, step.tick > 0);
     list_active(gas);
     if (!std::exchange(has_entropies_, true)) fit_entropies(step, gas);
     std::optional<GasSearch> search;
     find_densities(search, step, gas);
     if (has_forces_) wake_rates_ = search->find_forces();
+    searched_ = search->take_slots();
   }
 
   void close_steps(const Step& step) override {
@@ -74,27 +76,14 @@ class Sph final : public Module {
   }
 
   void open_steps(const Step& step) override {
-    if (!is_due(step)) return;
     const Phase phase(context_->device, "drift and kick");
-    const GasView gas = gas_.columns.view(step.long_step, step.tick, false);
-    const int limit = step.long_step.level_limit(shortest_step_);
-    const auto opened = context_->device.reduce(
-        gas.size(), OpenGasSteps{gas, wake_rates_.view(), gas.tau(0, kGasTicksPerLongStep), limit});
-    // No step ends at 0, so that stands for a failure.
-    next_tick_ = context_->comm.min<uint64_t>(opened.failed ? 0 : opened.next_end) << kGasTickShift;
-    if (next_tick_ == 0) {
-      throw std::runtime_error(
-          fmt::format("gas particle {} has a force that is not finite, or too large for any step",
-                      context_->comm.max(opened.failed_id)));
-    }
-    steps_begun_ += opened.begun;
-    deepest_level_ = std::max<uint64_t>(deepest_level_, opened.deepest_level);
-    gas_.active = {};
-    wake_rates_ = {};
-    fields_ = {};
+    fastest_kicked_ = 0;
+    if (is_due(step)) open_gas_steps(step);
+    blocks_.forget_active(step.particles);
   }
 
   uint64_t next_own_tick() const override { return next_tick_; }
+  double fastest_kicked() const override { return fastest_kicked_; }
   void add_own_steps(StepReport& report) override {
     report.particle_steps += context_->comm.sum(std::exchange(steps_begun_, 0));
     report.deepest_level =
@@ -103,6 +92,31 @@ class Sph final : public Module {
   void restore_state(const RestartState& /*state*/) override { has_entropies_ = true; }
 
  private:
+  void open_gas_steps(const Step& step) {
+    const GasView gas = gas_.columns.view(step.long_step, step.tick, false);
+    const IndexList slots = searched_.list;
+    const auto opened = context_->device.reduce(
+        slots.size(), OpenGasSteps{gas, slots, wake_rates_.view(), gas.tau(0, kGasTicksPerLongStep),
+                                   step.long_step.level_limit(shortest_step_)});
+    const bool saw_all = slots.size() == gas.size();
+    if (saw_all) blocks_.forget_all();
+    const uint32_t next_end = saw_all ? opened.next_end : blocks_.next_end(gas);
+    // No step ends at 0, so that stands for a failure.
+    next_tick_ = context_->comm.min<uint64_t>(opened.failed ? 0 : next_end) << kGasTickShift;
+    if (next_tick_ == 0) {
+      throw std::runtime_error(
+          fmt::format("gas particle {} has a force that is not finite, or too large for any step",
+                      context_->comm.max(opened.failed_id)));
+    }
+    steps_begun_ += opened.begun;
+    deepest_level_ = std::max<uint64_t>(deepest_level_, opened.deepest_level);
+    fastest_kicked_ = std::sqrt(opened.fastest_squared);
+    gas_.active = {};
+    searched_ = {};
+    wake_rates_ = {};
+    fields_ = {};
+  }
+
   bool is_due(const Step& step) const {
     // Sources may have woken any particle.
     return step.is_full() || step.tick == next_tick_ || step.source_ticks > 0;
@@ -112,9 +126,7 @@ class Sph final : public Module {
     gas_.active = IndexList::run(0, gas.size());
     if (gas.all_active) return;
     const Phase phase(context_->device, "time steps");
-    Buffer<uint8_t> flags(context_->device, gas.size());
-    context_->device.for_each(gas.size(), FlagActiveGas{gas, flags.view()});
-    active_slots_ = select_at_least(context_->device, flags.view(), 1);
+    active_slots_ = blocks_.list_active(gas);
     gas_.active = active_slots_.view();
   }
 
@@ -130,7 +142,7 @@ class Sph final : public Module {
     const auto most = static_cast<float>(universe_->box / 4);
     const auto slopes = table_->find_column<float>(kDensitySlopeColumn);
     for (float growth = may_omit ? 1.3F : INFINITY;; growth = 2) {
-      search.emplace(*context_, *universe_, gas_.scheme, step, gas, gas_.active,
+      search.emplace(*context_, *universe_, gas_.scheme, step, gas, gas_.active, blocks_,
                      RadiusLimits{std::min(gas_.scheme.least_radius, most), most, growth});
       misses_ = search->find_densities(slopes ? (*table_)[*slopes] : View<float>());
       if (!may_omit || sum_misses()[DensitySearch::held_back] == 0) return;
@@ -187,16 +199,19 @@ class Sph final : public Module {
   const Universe* universe_;
   Table* table_;
   SharedGas gas_;
+  GasBlocks blocks_;
   bool has_forces_;
   double shortest_step_;
   bool has_entropies_ = false;
   uint64_t next_tick_ = kTicksPerLongStep;
 
+  double fastest_kicked_ = 0;
   uint64_t steps_begun_ = 0;
   uint64_t deepest_level_ = 0;
   Buffer<uint32_t> active_slots_;
   Buffer<uint32_t> misses_;
-  Buffer<float> wake_rates_;
+  SlotList searched_;         // holds all the gas that is active or woken
+  Buffer<float> wake_rates_;  // of those
   Buffer<float> fields_;
 };
 

@@ -13,13 +13,6 @@ struct ListGasRows {
   }
 };
 
-struct FlagActiveGas {
-  GasView gas;
-  View<uint8_t> flags;
-
-  WEFT_HD void operator()(size_t slot) const { flags[slot] = gas.is_target(slot) ? 1 : 0; }
-};
-
 struct CloseGasSteps {
   GasView gas;
   IndexList active;
@@ -28,7 +21,7 @@ struct CloseGasSteps {
 };
 
 // Begins the active particles' steps. A woken one ends its step here with the rates that it has,
-// and begins a shorter one. The result says when the next step ends.
+// and begins a shorter one. The result says when the next of these slots' steps ends.
 struct OpenGasSteps {
   struct Value {
     uint32_t next_end = kGasTicksPerLongStep;
@@ -36,21 +29,24 @@ struct OpenGasSteps {
     uint64_t failed_id = 0;
     uint32_t begun = 0;
     int deepest_level = 0;
+    float fastest_squared = 0;  // of the momenta that were kicked
   };
 
   GasView gas;
+  IndexList slots;
   View<const float> wake_rates;  // may be empty
   float long_tau;
   int level_limit;
 
-  WEFT_HD Value operator()(size_t slot) const {
+  WEFT_HD Value operator()(size_t i) const {
+    const uint32_t slot = slots[i];
     GasClock& clock = gas.clock[slot];
-    const bool active = gas.is_active(slot);
-    if (!active && (wake_rates.empty() || wake_rates[slot] == 0)) return {clock.end};
+    // The step of a removed particle may have ended unseen.
+    const bool active = gas.all_active || clock.end <= gas.now;
+    if (!active && (wake_rates.empty() || wake_rates[i] == 0)) return {clock.end};
     if (!gas.is_live(slot)) return {clock.end = kGasTicksPerLongStep};
 
-    const float steps =
-        long_tau * (active ? gas.rates[slot].needed_steps_per_tau : wake_rates[slot]);
+    const float steps = long_tau * (active ? gas.rates[slot].needed_steps_per_tau : wake_rates[i]);
     int level = 0;
     while (level <= kDeepestGasLevel && !(steps <= static_cast<float>(1U << level))) ++level;
     if (steps < INFINITY) level = smaller(level, level_limit);
@@ -64,11 +60,16 @@ struct OpenGasSteps {
     clock.end = end;
     clock.steps_per_tau = static_cast<float>(1U << level) / long_tau;
     gas.kick_to(slot, gas.now + (end - gas.now) / 2);
-    return {.next_end = end, .begun = 1, .deepest_level = level};
+    const Vec3f momentum = gas.particles.momentum[gas.row[slot]];
+    return {.next_end = end,
+            .begun = 1,
+            .deepest_level = level,
+            .fastest_squared = dot(momentum, momentum)};
   }
   static WEFT_HD Value combine(const Value& a, const Value& b) {
-    return {smaller(a.next_end, b.next_end), a.failed || b.failed, larger(a.failed_id, b.failed_id),
-            a.begun + b.begun, larger(a.deepest_level, b.deepest_level)};
+    return {smaller(a.next_end, b.next_end),          a.failed || b.failed,
+            larger(a.failed_id, b.failed_id),         a.begun + b.begun,
+            larger(a.deepest_level, b.deepest_level), larger(a.fastest_squared, b.fastest_squared)};
   }
 };
 
