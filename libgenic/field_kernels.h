@@ -1,15 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdlib>
 
+#include "libgadget/mesh/pencils.h"
 #include "libgadget/mesh/rows.h"
 
 namespace weft {
 
-WEFT_HD Vec3<int> first_wave_vector(const Slabs& slabs, RowShare share) {
-  const int x = static_cast<int>(share.row / slabs.count());
-  const int y = slabs.first() + static_cast<int>(share.row % slabs.count());
-  return {slabs.wave_number(x), slabs.wave_number(y), share.first};
+WEFT_HD Vec3<int> first_wave_vector(const Pencils& own, RowShare share) {
+  const int x = static_cast<int>(share.row / own.x_count);
+  const int y = own.first_x + static_cast<int>(share.row % own.x_count);
+  return {own.slabs.wave_number(x), own.slabs.wave_number(y), own.first_z + share.first};
 }
 
 // Modes w(n) f(n^2) at the integer wave vectors n, zero where a component of n exceeds `band`.
@@ -47,22 +49,24 @@ struct QuadraticForm {
 
 template <class Derivative>
 struct Differentiate {
-  Slabs slabs;
+  Pencils own;
   FieldModes field;
   Derivative derivative;
   View<Complex> result;
 
   WEFT_HD void operator()(RowShare share) const {
-    const int nyquist = slabs.size / 2;
-    const size_t row = size_t{share.row} * slabs.row_modes();
-    Vec3<int> n = first_wave_vector(slabs, share);
-    const int last = std::abs(n.x) > field.band || std::abs(n.y) > field.band ? -1 : field.band;
-    for (; n.z <= last; n.z += share.step) {
+    const int nyquist = own.slabs.size / 2;
+    const int64_t row = int64_t{share.row} * own.z_count - own.first_z;
+    const int end = own.first_z + own.z_count;
+    Vec3<int> n = first_wave_vector(own, share);
+    const bool in_band = std::abs(n.x) <= field.band && std::abs(n.y) <= field.band;
+    const int end_of_band = in_band ? std::min(field.band + 1, end) : 0;
+    for (; n.z < end_of_band; n.z += share.step) {
       const float factor = field.factor_at_n2[dot(n, n)];
       const Complex w = field.modes[row + n.z];
       result[row + n.z] = derivative(n, nyquist, {factor * w.re, factor * w.im});
     }
-    for (; n.z <= nyquist; n.z += share.step) result[row + n.z] = {0, 0};
+    for (; n.z < end; n.z += share.step) result[row + n.z] = {0, 0};
   }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "libgadget/mesh/mesh_fft.h"
+#include "libgadget/mesh/mesh_halo.h"
 #include "libgenic/field_kernels.h"
 #include "libgenic/load_kernels.h"
 
@@ -22,13 +23,14 @@ class FieldMesh {
  private:
   template <class Derivative>
   void synthesise(const FieldModes& field, Derivative derivative);
+  // The mesh without its halo's planes.
+  View<float> transformed();
 
   Device* device_;
   MeshFft fft_;
-  Route to_lower_neighbour_;
+  MeshHalo halo_;
   Buffer<float> mesh_;
   Buffer<float> scratch_;
-  Buffer<float> plane_above_;
 };
 
 }  // namespace weft

@@ -12,7 +12,7 @@ namespace {
 
 constexpr double kTwoPi = 2 * std::numbers::pi;
 
-Slabs slabs_of(const Context& context, const IcSettings& settings) {
+Pencils pencils_of(const Context& context, const IcSettings& settings) {
   return {settings.mesh_size, context.comm.size(), context.comm.rank()};
 }
 
@@ -109,9 +109,9 @@ void perturb(Context& context, const IcSettings& settings, Buffer<Complex> noise
 }  // namespace
 
 void generate_particles(Context& context, const IcSettings& settings, Particles& particles) {
-  generate_particles(context, settings,
-                     white_noise(context.device, slabs_of(context, settings), settings.realisation),
-                     particles);
+  generate_particles(
+      context, settings,
+      white_noise(context.device, pencils_of(context, settings), settings.realisation), particles);
 }
 
 void generate_particles(Context& context, const IcSettings& settings, Buffer<Complex> noise,
@@ -120,7 +120,7 @@ void generate_particles(Context& context, const IcSettings& settings, Buffer<Com
   std::vector<Load> loads;
   loads.reserve(settings.species.size());
   for (const Species& species : settings.species) {
-    loads.emplace_back(context, species, slabs_of(context, settings));
+    loads.emplace_back(context, species, pencils_of(context, settings));
   }
   perturb(context, settings, std::move(noise), loads);
   const double a = settings.a;

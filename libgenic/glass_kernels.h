@@ -42,9 +42,8 @@ struct RepulsivePotential {
   WEFT_HD void operator()(RowShare share) const {
     const float cells_per_radian =
         static_cast<float>(own.slabs.size) / (2 * std::numbers::pi_v<float>);
-    Vec3<int> n = first_wave_vector(own.slabs, share);
-    for (int z = share.first; z < own.z_count; z += share.step) {
-      n.z = own.first_z + z;
+    Vec3<int> n = first_wave_vector(own, share);
+    for (int z = share.first; z < own.z_count; z += share.step, n.z += share.step) {
       const auto n2 = static_cast<float>(dot(n, n));
       const float factor = n2 == 0 ? 0 : -cells_per_radian * cells_per_radian / n2;
       Complex& mode = modes[size_t{share.row} * own.z_count + z];

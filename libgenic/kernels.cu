@@ -10,7 +10,7 @@ WEFT_FOR_EACH(DrawNoiseColumn);
 WEFT_FOR_EACH(OverRows<Differentiate<Gradient>>);
 WEFT_FOR_EACH(OverRows<Differentiate<QuadraticForm>>);
 WEFT_FOR_EACH(AddSquares);
-WEFT_FOR_EACH(FindSlabHolders);
+WEFT_FOR_EACH(FindHolders);
 WEFT_FOR_EACH(AddMotion<LatticePoints>);
 WEFT_FOR_EACH(AddMotion<ScatteredPoints>);
 WEFT_FOR_EACH(PlaceParticles);

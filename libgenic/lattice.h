@@ -1,10 +1,9 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
 #include <vector>
 
-#include "libgadget/mesh/slabs.h"
+#include "libgadget/mesh/pencils.h"
 
 namespace weft {
 
@@ -14,11 +13,6 @@ struct Lattice {
   double offset = 0;  // smaller in size than `side`
 
   uint64_t points() const { return uint64_t{1} * side * side * side; }
-  // The index of the nth plane from the box's origin, as the offset wraps some around.
-  WEFT_HD uint32_t plane(uint32_t nth) const {
-    const int index = static_cast<int>(nth) - static_cast<int>(std::floor(offset));
-    return index < 0 ? index + side : index < side ? index : index - side;
-  }
   WEFT_HD Vec3d point(Vec3<uint32_t> site) const {
     return (vec_cast<double>(site) + Vec3d{offset, offset, offset}) * (1.0 / side);
   }
@@ -27,19 +21,32 @@ struct Lattice {
   }
 };
 
-// The run of a lattice's points that lies in one rank's mesh planes.
+// Consecutive planes of a lattice across one axis, which may wrap around the box.
+struct PlaneRun {
+  uint32_t side;
+  uint32_t first;
+  uint32_t count;
+
+  WEFT_HD uint32_t plane(uint32_t nth) const { return wrap(first + nth); }
+  // At least `count` for a plane outside the run.
+  uint32_t place_of(uint32_t plane) const { return wrap(plane + side - first); }
+  WEFT_HD uint32_t wrap(uint32_t index) const { return index < side ? index : index - side; }
+};
+
+// The rows of a lattice along k that lie in one rank's pencil.
 struct LatticeShare {
-  LatticeShare(const Lattice& lattice, const Slabs& slabs);
+  LatticeShare(const Lattice& lattice, const Pencils& pencils);
 
   Lattice lattice;
-  uint64_t first;
+  PlaneRun x;
+  PlaneRun y;
   uint64_t count;
 
   // The (i, j, k) of this rank's point with this index.
-  WEFT_HD Vec3<uint32_t> site(size_t index) const {
+  WEFT_HD Vec3<uint32_t> site(uint32_t index) const {
     const uint32_t side = lattice.side;
-    const auto row = static_cast<uint32_t>((first + index) / side);
-    return {lattice.plane(row / side), row % side, static_cast<uint32_t>((first + index) % side)};
+    const uint32_t row = index / side;
+    return {x.plane(row / y.count), y.plane(row % y.count), index % side};
   }
 };
 

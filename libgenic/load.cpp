@@ -6,22 +6,24 @@
 
 namespace weft {
 
-Load::Load(Context& context, const Species& species, const Slabs& slabs)
+Load::Load(Context& context, const Species& species, const Pencils& pencils)
     : device_(&context.device),
       species_(species),
-      share_(species.lattice, slabs),
-      weights_(context.device, mesh_weights(species.lattice, slabs.size)) {
+      share_(species.lattice, pencils),
+      weights_(context.device, mesh_weights(species.lattice, pencils.slabs.size)) {
   if (species.glass_seed) {
-    glass_.emplace(send_to_slabs(context, make_glass(context, share_, *species.glass_seed), slabs));
+    glass_.emplace(
+        send_to_pencils(context, make_glass(context, share_, *species.glass_seed), pencils));
   }
   motions_ = Buffer<Motion>(*device_, glass_ ? glass_->visitors.size() : share_.count);
   device_->zero(motions_.view());
 }
 
-Load::Glass Load::send_to_slabs(Context& context, Buffer<Position> position, const Slabs& slabs) {
+Load::Glass Load::send_to_pencils(Context& context, Buffer<Position> position,
+                                  const Pencils& pencils) {
   Buffer<uint64_t> holders(*device_, position.size());
-  device_->for_each(holders.size(), FindSlabHolders{slabs, position.view(), holders.view()});
-  LinkList by_holder(*device_, std::move(holders), slabs.ranks);
+  device_->for_each(holders.size(), FindHolders{pencils, position.view(), holders.view()});
+  LinkList by_holder(*device_, std::move(holders), context.comm.size());
   const Route route(context, by_holder.cell_counts(*device_));
   Buffer<Position> visitors =
       route.send(gather(*device_, position.view(), by_holder.item_at_place.view()));

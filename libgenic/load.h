@@ -13,7 +13,7 @@ namespace weft {
 class Load {
  public:
   // Collective.
-  Load(Context& context, const Species& species, const Slabs& slabs);
+  Load(Context& context, const Species& species, const Pencils& pencils);
 
   const Species& species() const { return species_; }
 
@@ -23,15 +23,14 @@ class Load {
   void place(Particles& particles, double mass, double momentum_per_rate);
 
  private:
-  // The points of a glass have left their lattice planes, and visit the ranks that hold their new
-  // ones.
+  // The points of a glass have left their lattice sites, and visit the ranks that hold their cells.
   struct Glass {
     Buffer<Position> position;
     Route route;
     Buffer<uint32_t> place_of_point;
     Buffer<Position> visitors;
   };
-  Glass send_to_slabs(Context& context, Buffer<Position> position, const Slabs& slabs);
+  Glass send_to_pencils(Context& context, Buffer<Position> position, const Pencils& pencils);
 
   Device* device_;
   Species species_;

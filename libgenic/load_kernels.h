@@ -5,7 +5,6 @@
 
 #include "libgadget/core/search.h"
 #include "libgadget/mesh/cloud_kernels.h"
-#include "libgadget/mesh/rows.h"
 #include "libgadget/particles/particle_view.h"
 #include "libgenic/lattice.h"
 #include "libgenic/ranlux.h"
@@ -18,13 +17,15 @@ struct Motion {
   Vec3f rate;  // its derivative by ln a
 };
 
-struct FindSlabHolders {
-  Slabs slabs;
+struct FindHolders {
+  Pencils pencils;
   View<const Position> position;
   View<uint64_t> holders;
 
   WEFT_HD void operator()(size_t i) const {
-    holders[i] = slabs.holder_of(Cloud(position[i].x, slabs.size).cell);
+    const int size = pencils.slabs.size;
+    holders[i] = pencils.rank_of(pencils.slabs.holder_of(Cloud(position[i].x, size).cell),
+                                 pencils.y.holder_of(Cloud(position[i].y, size).cell));
   }
 };
 
@@ -35,26 +36,27 @@ struct MotionWeights {
   float rate;
 };
 
-// A rank's planes of a mesh in real space, read by cloud-in-cell interpolation.
+// A rank's pencil of a mesh in real space, read by cloud-in-cell interpolation.
 struct MeshView {
-  Slabs slabs;
-  View<const float> own_planes;
-  View<const float> plane_above;  // the one after this rank's last
+  static constexpr int kHalo = 1;
+  static size_t floats(const Pencils& own) { return own.floats() + 2 * kHalo * own.plane_floats(); }
+
+  Pencils own;
+  View<const float> values;  // with the halo
 
   WEFT_HD float at(Vec3<MeshWeight> point) const {
     return blend(point.x, [&](int x) {
-      const size_t own_x = x - slabs.first();
-      const size_t floats = slabs.plane_floats();
-      const auto plane = own_x * floats < own_planes.size()
-                             ? own_planes.subview(own_x * floats, floats)
-                             : plane_above;
+      const size_t plane = (x - own.first_x + kHalo) * own.plane_floats();
       return blend(point.y, [&](int y) {
-        return blend(point.z, [&](int z) { return plane[wrap(y) * slabs.row_floats() + wrap(z)]; });
+        // Rows wrap only in a whole slab; a pencil has margins.
+        const int row = wrap(y - own.first_y + own.margin, own.plane_rows());
+        const size_t first = plane + row * own.slabs.row_floats();
+        return blend(point.z, [&](int z) { return values[first + wrap(z, own.slabs.size)]; });
       });
     });
   }
 
-  WEFT_HD int wrap(int plane) const { return plane == slabs.size ? 0 : plane; }
+  WEFT_HD static int wrap(int place, int period) { return place == period ? 0 : place; }
 
   // By default the points lie on mesh nodes, and one value of the eight is enough.
   template <class ValueAt>
@@ -96,7 +98,7 @@ struct AddMotion {
   View<Motion> motions;
 
   WEFT_HD void operator()(size_t index) const {
-    const float value = mesh.at(points(index, mesh.slabs.size));
+    const float value = mesh.at(points(index, mesh.own.slabs.size));
     motions[index].displacement[weights.axis] += weights.displacement * value;
     motions[index].rate[weights.axis] += weights.rate * value;
   }

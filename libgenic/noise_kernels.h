@@ -19,26 +19,40 @@ struct ModeDeviates {
   }
 };
 
+// A pencil keeps a run of each column, which it has to draw from the start.
 struct DrawNoiseColumn {
-  Slabs slabs;
+  Pencils pencil;
   Realisation realisation;
-  View<const uint32_t> seeds;
+  View<const ColumnSeeds> seeds;
   View<Complex> modes;
 
   WEFT_HD void operator()(size_t row) const {
-    const size_t size = slabs.size;
-    const size_t x = row / slabs.count();
-    const size_t y = slabs.first() + row % slabs.count();
-    const View<Complex> column = modes.subview(row * slabs.row_modes(), slabs.row_modes());
-    const size_t own = x * size + y;
-    Ranlux random(seeds[own]);
-    for (size_t z = 0; z < column.size(); ++z) column[z] = to_mode(ModeDeviates(random));
+    const View<Complex> run = modes.subview(row * pencil.z_count, pencil.z_count);
+    Ranlux random = skip_to_run(seeds[row].own);
+    for (int i = 0; i < pencil.z_count; ++i) run[i] = to_mode(ModeDeviates(random));
 
     // The two ends pair with those of the opposite column, and the earlier of the two decides.
+    const size_t size = pencil.slabs.size;
+    const size_t x = row / pencil.x_count;
+    const size_t y = pencil.first_x + row % pencil.x_count;
+    const size_t own = x * size + y;
     const size_t opposite = (size - x) % size * size + (size - y) % size;
-    if (opposite < own) conjugate_ends(seeds[opposite], column);
-    if (opposite == own) column[0].im = column[size / 2].im = 0;
-    if (own == 0) column[0].re = 0;
+    if (opposite < own) conjugate_ends(seeds[row].opposite, run);
+    for (int i = 0; opposite == own && i < pencil.z_count; ++i) {
+      if (is_end(i)) run[i].im = 0;
+      if (own == 0 && pencil.first_z + i == 0) run[i].re = 0;
+    }
+  }
+
+  WEFT_HD Ranlux skip_to_run(uint32_t seed) const {
+    Ranlux random(seed);
+    for (int z = 0; z < pencil.first_z; ++z) ModeDeviates{random};
+    return random;
+  }
+
+  WEFT_HD bool is_end(int place_in_run) const {
+    const int z = pencil.first_z + place_in_run;
+    return z == 0 || z == pencil.slabs.size / 2;
   }
 
   WEFT_HD Complex to_mode(ModeDeviates deviates) const {
@@ -51,13 +65,13 @@ struct DrawNoiseColumn {
   }
 
   // Drawing the opposite column again spares the ranks from talking.
-  WEFT_HD void conjugate_ends(uint32_t opposite_seed, View<Complex> column) const {
-    Ranlux random(opposite_seed);
-    for (size_t z = 0; z < column.size(); ++z) {
+  WEFT_HD void conjugate_ends(uint32_t opposite_seed, View<Complex> run) const {
+    Ranlux random = skip_to_run(opposite_seed);
+    for (int i = 0; i < pencil.z_count; ++i) {
       const ModeDeviates deviates(random);
-      if (z != 0 && z + 1 != column.size()) continue;
+      if (!is_end(i)) continue;
       const Complex mode = to_mode(deviates);
-      column[z] = {mode.re, -mode.im};
+      run[i] = {mode.re, -mode.im};
     }
   }
 };

@@ -5,15 +5,24 @@
 namespace weft {
 
 // Growing squares from the four corners, so that a finer mesh keeps the seeds of a coarser one.
-std::vector<uint32_t> column_seeds(uint32_t seed, int size) {
-  std::vector<uint32_t> seeds(static_cast<size_t>(size) * size);
+std::vector<ColumnSeeds> column_seeds(uint32_t seed, const Slabs& slabs) {
+  const int size = slabs.size;
+  const int first = slabs.first();
+  const int count = slabs.count();
+  std::vector<ColumnSeeds> seeds(static_cast<size_t>(size) * count);
+  const auto if_held = [&](size_t x, int y) {
+    return y >= first && y < first + count ? &seeds[x * count + (y - first)] : nullptr;
+  };
+  const auto opposite = [&](int index) { return index == 0 ? 0 : size - index; };
   Ranlux random(seed);
   for (int ring = 0; ring < size / 2; ++ring) {
     for (int corner = 0; corner < 4; ++corner) {
       const auto draw = [&](int i, int j) {
-        const size_t x = (corner & 1) != 0 ? size - 1 - i : i;
-        const size_t y = (corner & 2) != 0 ? size - 1 - j : j;
-        seeds[x * size + y] = static_cast<uint32_t>(0x7fffffff * random.uniform());
+        const int x = (corner & 1) != 0 ? size - 1 - i : i;
+        const int y = (corner & 2) != 0 ? size - 1 - j : j;
+        const auto drawn = static_cast<uint32_t>(0x7fffffff * random.uniform());
+        if (ColumnSeeds* column = if_held(x, y)) column->own = drawn;
+        if (ColumnSeeds* column = if_held(opposite(x), opposite(y))) column->opposite = drawn;
       };
       for (int j = 0; j < ring; ++j) draw(ring, j);
       for (int i = 0; i <= ring; ++i) draw(i, ring);
@@ -22,12 +31,11 @@ std::vector<uint32_t> column_seeds(uint32_t seed, int size) {
   return seeds;
 }
 
-Buffer<Complex> white_noise(Device& device, const Slabs& slabs, const Realisation& realisation) {
+Buffer<Complex> white_noise(Device& device, const Pencils& own, const Realisation& realisation) {
   const Phase phase(device, "white noise");
-  const size_t columns = static_cast<size_t>(slabs.size) * slabs.count();
-  Buffer<Complex> modes(device, columns * slabs.row_modes());
-  const Buffer<uint32_t> seeds(device, column_seeds(realisation.seed, slabs.size));
-  device.for_each(columns, DrawNoiseColumn{slabs, realisation, seeds.view(), modes.view()});
+  Buffer<Complex> modes(device, own.modes());
+  const Buffer<ColumnSeeds> seeds(device, column_seeds(realisation.seed, own.slabs));
+  device.for_each(seeds.size(), DrawNoiseColumn{own, realisation, seeds.view(), modes.view()});
   return modes;
 }
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "libgadget/device/buffer.h"
-#include "libgadget/mesh/slabs.h"
+#include "libgadget/mesh/pencils.h"
 
 namespace weft {
 
@@ -14,11 +14,17 @@ struct Realisation {
   bool inverted = false;
 };
 
-// MP-GenIC's Hermitian modes of unit variance: this rank's share, in the Fourier layout of Slabs.
+// MP-GenIC's Hermitian modes of unit variance: this rank's share, in the Fourier layout of Pencils.
 // A mode inside the Nyquist cube depends on neither the mesh size nor the rank count.
-Buffer<Complex> white_noise(Device& device, const Slabs& slabs, const Realisation& realisation);
+Buffer<Complex> white_noise(Device& device, const Pencils& own, const Realisation& realisation);
 
-// The seed of each column of modes, as [x][y].
-std::vector<uint32_t> column_seeds(uint32_t seed, int size);
+// Of the column of modes at (x, y), and of that at (-x, -y).
+struct ColumnSeeds {
+  uint32_t own;
+  uint32_t opposite;
+};
+
+// For the columns of one slab, as [x][y].
+std::vector<ColumnSeeds> column_seeds(uint32_t seed, const Slabs& slabs);
 
 }  // namespace weft

@@ -15,6 +15,7 @@ inline constexpr int kReadOutHalo = 3;
 // space, and along z in Fourier space. With one strip, a pencil is the whole slab. Ranks that make
 // up no whole slab hold nothing.
 struct Pencils {
+  Pencils(int size, int ranks, int rank) : Pencils(size, ranks, rank, strips_for(size, ranks)) {}
   Pencils(int size, int ranks, int rank, int strips)
       : slabs{{size, ranks / strips, rank / strips}},
         y{size, strips, rank % strips},

@@ -27,8 +27,6 @@ struct Runs {
 // [x][y][z] with size / 2 + 1 complex values in a row. A slab may be empty.
 struct Slabs : Runs {
   WEFT_HD size_t row_floats() const { return size + 2; }
-  WEFT_HD size_t plane_floats() const { return size * row_floats(); }
-  WEFT_HD size_t floats() const { return count() * plane_floats(); }
   WEFT_HD int row_modes() const { return size / 2 + 1; }
 
   // From -size / 2 + 1 to size / 2.

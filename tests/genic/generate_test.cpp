@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <complex>
+#include <map>
 #include <numbers>
 
 #include "tests/support.h"
@@ -98,11 +99,12 @@ Vec3d sum_of_modes(const IcSettings& settings, const std::vector<Complex>& noise
 
 BOOST_AUTO_TEST_SUITE(ic_particles)
 
-// The cases have points on and between nodes, and ranks without planes or without points.
+// The cases have points on and between nodes, and ranks without planes or without points. On four
+// ranks or more, the last three are in pencils.
 WEFT_DEVICE_TEST(particles_follow_the_direct_sum_of_modes) {
-  const std::pair<Lattice, int> cases[] = {{{4, 0}, 8},   {{5, 0.5}, 6},  {{7, 0}, 4},
-                                           {{3, 0.5}, 2}, {{1, 0.5}, 10}, {{5, -0.4}, 10},
-                                           {{6, 2.25}, 4}};
+  const std::pair<Lattice, int> cases[] = {
+      {{4, 0}, 8},     {{5, 0.5}, 6},  {{7, 0}, 4},     {{3, 0.5}, 2},  {{1, 0.5}, 10},
+      {{5, -0.4}, 10}, {{6, 2.25}, 4}, {{7, -0.1}, 16}, {{5, 2.9}, 18}, {{1, 0.99}, 16}};
   for (const auto& [lattice, mesh_size] : cases) {
     BOOST_TEST_INFO_SCOPE("Ngrid " << lattice.side << ", Nmesh " << mesh_size);
     IcSettings settings = einstein_de_sitter(lattice, mesh_size);
@@ -150,12 +152,13 @@ WEFT_DEVICE_TEST(two_crossed_waves_have_the_analytic_second_order) {
   IcSettings settings = einstein_de_sitter({8, 0}, 16);
   settings.spectrum = [](double) { return std::pow(kBoxMpc, 3); };
   settings.second_order_source = Component::all;
-  const Slabs slabs{16, context.comm.size(), context.comm.rank()};
-  std::vector<Complex> modes(slabs.floats() / 2);
+  const Pencils own(16, context.comm.size(), context.comm.rank());
+  std::vector<Complex> modes(own.modes());
   for (int i = 0; i < 2; ++i) {
-    const int y = (waves[i].y + 16) % 16;
-    if (slabs.holder_of(y) != slabs.rank) continue;
-    modes[(waves[i].x * slabs.count() + y - slabs.first()) * slabs.row_modes() + waves[i].z].re =
+    const int y = (waves[i].y + 16) % 16 - own.first_x;
+    const int z = waves[i].z - own.first_z;
+    if (y < 0 || y >= own.x_count || z < 0 || z >= own.z_count) continue;
+    modes[(waves[i].x * own.x_count + y) * own.z_count + z].re =
         static_cast<float>(amplitudes[i] / 2);
   }
   Particles particles(context.device);
@@ -197,10 +200,11 @@ WEFT_DEVICE_TEST(a_glass_has_no_lattice_peak_and_power_that_falls_as_k_to_the_fo
 }
 
 WEFT_DEVICE_TEST(a_glass_is_displaced_by_the_field_where_its_points_lie) {
-  IcSettings settings = einstein_de_sitter({5, 0}, 6);
+  constexpr int kMesh = 16;  // the smallest in pencils
+  IcSettings settings = einstein_de_sitter({5, 0}, kMesh);
   settings.species[0].glass_seed = 3;
-  const auto noise =
-      context.device.download(white_noise(context.device, {6, 1, 0}, settings.realisation).view());
+  const auto noise = context.device.download(
+      white_noise(context.device, {kMesh, 1, 0}, settings.realisation).view());
   const double rate = 0.1 * std::sqrt(settings.a) * settings.box;
   for (const Body& body : generate(context, settings)) {
     const Vec3d move = body.momentum * (1 / rate);
@@ -229,13 +233,36 @@ WEFT_DEVICE_TEST(thermal_momenta_are_isotropic_and_fermi_dirac) {
   BOOST_TEST(sums[4] == slow.share_below_cut(), tolerance(0.03));
 }
 
+BOOST_AUTO_TEST_CASE(pencils_share_out_the_rows_of_a_lattice_with_their_seeds) {
+  constexpr int kSide = 21;
+  constexpr int kMesh = 32;
+  for (const double offset : {0.0, -0.3, 7.5}) {
+    const Lattice lattice{kSide, offset};
+    std::map<uint64_t, uint32_t> on_one_rank;
+    for (const int ranks : {1, 4, 9, 16, 200}) {
+      std::map<uint64_t, uint32_t> seed_of_row;
+      for (int rank = 0; rank < ranks; ++rank) {
+        const LatticeShare share(lattice, {kMesh, ranks, rank});
+        const std::vector<uint32_t> seeds = row_seeds(5, share);
+        for (size_t row = 0; row < seeds.size(); ++row) {
+          BOOST_TEST(
+              seed_of_row.emplace(lattice.number(share.site(row * kSide)), seeds[row]).second);
+        }
+      }
+      if (ranks == 1) on_one_rank = seed_of_row;
+      BOOST_TEST(seed_of_row.size() * kSide == lattice.points());
+      BOOST_TEST((seed_of_row == on_one_rank));
+    }
+  }
+}
+
 BOOST_AUTO_TEST_CASE(shares_past_32_bits_are_exact) {
   for (const int side : {1291, 1626}) {
     const uint64_t plane = uint64_t{1} * side * side;
     uint64_t next = 0;
     for (int rank = 0; rank < 7; ++rank) {
       const LatticeShare share({side, 0.5}, {2 * side, 7, rank});
-      BOOST_TEST(share.first == next);
+      BOOST_TEST(share.lattice.number(share.site(0)) == next);
       next += share.count;
       const Vec3<uint32_t> last = share.site(share.count - 1);
       BOOST_TEST(last.x * plane + uint64_t{last.y} * side + last.z == next - 1);

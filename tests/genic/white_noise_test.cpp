@@ -73,6 +73,28 @@ WEFT_DEVICE_TEST(the_end_planes_are_hermitian) {
   }
 }
 
+WEFT_DEVICE_TEST(each_pencil_has_its_part_of_the_whole_field) {
+  constexpr int kSize = 34;
+  const Realisation realisation{.seed = 7, .fixed_amplitude = false};
+  const Noise whole(context.device, kSize, realisation);
+  // In one, two and four strips, of which the last two leave a rank idle.
+  for (const int ranks : {3, 5, 17}) {
+    int equal = 0;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const Pencils own(kSize, ranks, rank);
+      const auto modes =
+          context.device.download(white_noise(context.device, own, realisation).view());
+      for (int i = 0; i < std::ssize(modes); ++i) {
+        const int row = i / own.z_count;
+        const Mode expected = whole(row / own.x_count, own.first_x + row % own.x_count,
+                                    own.first_z + i % own.z_count);
+        equal += Mode(modes[i].re, modes[i].im) == expected ? 1 : 0;
+      }
+    }
+    BOOST_TEST(equal == kSize * kSize * (kSize / 2 + 1));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace weft

@@ -81,12 +81,14 @@ def test_each_species_has_its_own_linear_density_and_velocity(folder: Path) -> N
         assert abs(rate) == pytest.approx(VELOCITIES[kind] / total * linear, rel=0.01)
 
 
-def test_glass_thermal_motion_and_second_order_are_the_same_on_three_ranks(folder: Path) -> None:
+@pytest.mark.parametrize("ranks", [3, 5], ids=["slabs", "pencils"])
+def test_glass_thermal_motion_and_second_order_ignore_the_ranks(folder: Path, ranks: int) -> None:
     write_tables(folder, 0.1)
     settings = ("LPTOrder=2", "MakeGlassGas=1", "MWDM_therm=0.5", "Max_nuvel=5000")
-    for one, three in zip(make(folder, *settings), make(folder, *settings, ranks=3), strict=True):
-        assert abs((one[0] - three[0] + BOX_MPC / 2) % BOX_MPC - BOX_MPC / 2).max() < 1e-3
-        assert abs(one[1] - three[1]).max() < 1e-3 * one[1].std()
+    alone = make(folder, *settings)
+    for one, many in zip(alone, make(folder, *settings, ranks=ranks), strict=True):
+        assert abs((one[0] - many[0] + BOX_MPC / 2) % BOX_MPC - BOX_MPC / 2).max() < 1e-3
+        assert abs(one[1] - many[1]).max() < 1e-3 * one[1].std()
 
 
 def test_a_short_transfer_table_is_refused_with_both_ranges(folder: Path) -> None:
