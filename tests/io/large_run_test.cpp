@@ -7,7 +7,11 @@
 #include "libgadget/mesh/cloud_kernels.h"
 #include "libgadget/particles/sort_key.h"
 #include "libgadget/physics/gravity/settings.h"
+#include "libgenic/load_kernels.h"
+#include "libgenic/radial_table.h"
+#include "libgenic/settings.h"
 #include "tests/io/fixtures.h"
+#include "tests/params/refusal.h"
 
 namespace weft {
 namespace {
@@ -47,6 +51,44 @@ BOOST_AUTO_TEST_CASE(a_halo_does_not_grow_at_a_fixed_load) {
     const size_t with_halo = last.floats() + 2 * kReadOutHalo * last.plane_floats();
     BOOST_TEST(with_halo < 1.45 * std::pow(1024, 3));
   }
+}
+
+BOOST_AUTO_TEST_CASE(initial_conditions_keep_the_load_also_with_more_ranks_than_planes) {
+  for (const auto& [side, ranks] : {std::pair{1024, 8}, {8192, kRanks}, {8192, 8 * kRanks}}) {
+    const Lattice lattice{side, -0.4};
+    const uint64_t load = lattice.points() / ranks;
+    int uneven = 0;
+    size_t floats = 0;
+    for (int rank = 0; rank < ranks; ++rank) {
+      const Pencils own(2 * side, ranks, rank);
+      uneven += LatticeShare(lattice, own).count == load ? 0 : 1;
+      floats = std::max(floats, MeshView::floats(own));
+    }
+    BOOST_TEST(uneven == 0);
+    BOOST_TEST(floats < 1.15 * 8 * load);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(initial_conditions_need_only_small_tables) {
+  const auto factors =
+      RadialTable::tabulate([](double) { return 1; }, 3 * (kMesh / 2) * (kMesh / 2));
+  BOOST_TEST(factors.size() * sizeof(float) < 2'000'000U);
+  // On a smaller mesh, since a rank draws all seeds to find its own.
+  const Pencils last(1024, kRanks, kRanks - 1);
+  BOOST_TEST(column_seeds(1, last.slabs).size() == 1024U * 16);
+  BOOST_TEST(row_seeds(1, {{512, 0}, last}).size() == 512U * 512 / kRanks);
+}
+
+BOOST_AUTO_TEST_CASE(initial_conditions_are_refused_only_beyond_a_ranks_limit) {
+  const auto read = [](int ranks) {
+    Params params = Params::from_text(genic_parameters(),
+                                      "Ngrid 8192\nBoxSize 8192000\nRedshift 99\nSeed 1\n"
+                                      "Omega0 0.3\nOmegaBaryon 0.05\nOmegaLambda 0.7\n"
+                                      "HubbleParam 0.7\nWhichSpectrum 1\nSigma8 0.8");
+    return read_ic_settings(params, ranks);
+  };
+  BOOST_TEST(read(kRanks).mesh_size == kMesh);
+  BOOST_TEST(refused_with("puts 2147483648 particles on one rank", [&] { read(256); }));
 }
 
 BOOST_AUTO_TEST_CASE(a_rank_finds_any_owner_from_a_short_list) {
