@@ -1,3 +1,4 @@
+#include "libgadget/physics/gravity/long_range_kernels.h"
 #include "libgadget/physics/neutrinos/neutrino_density.h"
 #include "libgadget/physics/neutrinos/response.h"
 #include "libgadget/physics/neutrinos/shells.h"
@@ -161,12 +162,50 @@ WEFT_DEVICE_TEST(shells_measure_a_known_spectrum_and_interpolate_it) {
     std::vector<double> logarithms;
     for (const double n : shells.wave_numbers()) logarithms.push_back(std::log(n));
     const auto values = context.device.download(shells.interpolate(logarithms).view());
-    BOOST_TEST(values.size() == static_cast<size_t>(size * size / 4));
+    BOOST_TEST(values.size() == WaveTable::size_for(size * size / 4));
     Worst interpolated;
     for (size_t n2 = 1; n2 < values.size(); ++n2) {
       interpolated.add(values[n2] - std::min(std::log(n2) / 2, logarithms.back()));
     }
     BOOST_TEST(interpolated.value < 1e-5);
+  }
+}
+
+WEFT_DEVICE_TEST(a_small_table_gives_the_neutrinos_influence_on_any_mesh) {
+  Device& device = context.device;
+  for (const int size : {24, 512, 16384}) {
+    const Shells shells(context, Pencils(size, 1, 0, 1));
+    NeutrinoDensity density{shells.wave_numbers(), {}};
+    for (const double n : density.wave_numbers) density.ratios.push_back(1 / (1 + n * n / 100));
+    Buffer<float> table = shells.interpolate(density.ratios);
+    BOOST_TEST(table.size() < 110000U);
+    const double squared_fundamental = std::pow(2 * pi / size, 2);
+    device.for_each(table.size(),
+                    RatiosToInfluence{static_cast<float>(squared_fundamental), 1, table.view()});
+
+    // Three thin pencils at y = 1 stand for the mesh.
+    const int strips = size / 8;
+    Worst error;
+    for (const int strip : {0, strips / 4, strips - 1}) {
+      const Pencils own(size, size * strips, strips + strip, strips);
+      const InfluenceLayout layout{own, 1, 1};
+      const Buffer<float> influence(device, std::vector<float>(layout.size()));
+      Buffer<Complex> modes = make_modes(device, own, [](Vec3<int> /*n*/) {
+        return Complex{1, 0};
+      });
+      for_each_row(device, own.slabs,
+                   ApplyInfluence<true>{layout, influence.view(), table.view(), modes.view()});
+      const std::vector<Complex> found = device.download(modes.view());
+      for (int i = 0; i < std::ssize(found); ++i) {
+        const double n = norm(vec_cast<double>(
+            Vec3<int>{own.slabs.wave_number(i / own.z_count), 1, own.first_z + i % own.z_count}));
+        const double x = squared_fundamental * n * n / 4;
+        const double unfaded =
+            density.ratio(std::min(n, density.wave_numbers.back())) * std::exp(x) / (4 * x);
+        error.add(found[i].re / unfaded - std::exp(-x * x * x * x));
+      }
+    }
+    BOOST_TEST(error.value < 1e-5);
   }
 }
 

@@ -7,7 +7,8 @@ namespace weft {
 
 WEFT_FOR_EACH(TabulateInfluence);
 WEFT_FOR_EACH(RatiosToInfluence);
-WEFT_FOR_EACH(OverRows<ApplyInfluence>);
+WEFT_FOR_EACH(OverRows<ApplyInfluence<false>>);
+WEFT_FOR_EACH(OverRows<ApplyInfluence<true>>);
 WEFT_FOR_EACH(CompletePotential);
 WEFT_WALK(ScreenedGravity<false>);
 WEFT_WALK(ScreenedGravity<true>);

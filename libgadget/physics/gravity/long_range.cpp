@@ -62,12 +62,17 @@ void LongRange::tabulate_influence() {
 
 void LongRange::apply_influence(View<Complex> modes, View<float> companion_ratios) {
   Device& device = context_->device;
+  if (companion_ratios.empty()) {
+    for_each_row(device, fft_.slabs(),
+                 ApplyInfluence<false>{layout_, influence_.view(), {}, modes});
+    return;
+  }
   const double fundamental = 2 * pi / settings_.mesh_size;
   device.for_each(companion_ratios.size(),
                   RatiosToInfluence{static_cast<float>(fundamental * fundamental),
                                     static_cast<float>(potential_unit()), companion_ratios});
   for_each_row(device, fft_.slabs(),
-               ApplyInfluence{layout_, influence_.view(), companion_ratios, modes});
+               ApplyInfluence<true>{layout_, influence_.view(), companion_ratios, modes});
 }
 
 LongRange::Result LongRange::solve(const Step& step, bool with_potential) {

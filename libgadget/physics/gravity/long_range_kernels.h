@@ -3,6 +3,7 @@
 #include "libgadget/mesh/cloud_kernels.h"
 #include "libgadget/mesh/rows.h"
 #include "libgadget/physics/gravity/force_law.h"
+#include "libgadget/physics/gravity/wave_table.h"
 
 namespace weft {
 
@@ -65,19 +66,21 @@ struct TabulateInfluence {
 struct RatiosToInfluence {
   float squared_fundamental;  // in radians per cell
   float potential_unit;
-  View<float> values;  // by squared wave number
+  View<float> values;  // a WaveTable
 
-  WEFT_HD void operator()(size_t n2) const {
-    const float k2 = squared_fundamental * static_cast<float>(n2);
+  WEFT_HD void operator()(size_t entry) const {
+    const float k2 = squared_fundamental * WaveTable::square_at(entry);
     const float x = k2 / 4;
-    values[n2] *= n2 == 0 ? 0 : potential_unit * std::exp(x - x * x * x * x) / k2;
+    values[entry] *= entry == 0 ? 0 : potential_unit * std::exp(x - x * x * x * x) / k2;
   }
 };
 
+// Even a test for a companion would keep the GPU from loading a row's modes ahead.
+template <bool kWithCompanion>
 struct ApplyInfluence {
   InfluenceLayout layout;
   View<const float> influence;
-  View<const float> companion;  // by squared wave number, as far as it goes
+  View<const float> companion;  // a WaveTable
   View<Complex> modes;
 
   WEFT_HD void operator()(RowShare share) const {
@@ -89,11 +92,12 @@ struct ApplyInfluence {
     const size_t table_row = layout.row(nx, ny);
     const size_t mesh_row = size_t{share.row} * own.z_count;
     for (int z = share.first; z < own.z_count; z += share.step) {
-      const int nz = own.first_z + z;
-      float factor = influence[table_row + z];
-      const auto n2 = static_cast<uint32_t>(nx * nx + ny * ny + nz * nz);
-      if (n2 < companion.size()) factor += companion[n2];
       const Complex mode = modes[mesh_row + z];
+      float factor = influence[table_row + z];
+      if constexpr (kWithCompanion) {
+        const int nz = own.first_z + z;
+        factor += WaveTable::look_up(companion, nx * nx + ny * ny + nz * nz);
+      }
       modes[mesh_row + z] = {mode.re * factor, mode.im * factor};
     }
   }

@@ -14,8 +14,8 @@ class MeshCompanion {
 
   // The last moment at which masses may change.
   virtual void before_deposit(const Step& step) = 0;
-  // From MassMesh::modes. Returns its own density's modes over those, for each whole squared wave
-  // number below (mesh size / 2)^2; or nothing if it has none.
+  // From MassMesh::modes. Returns its own density's modes over those, as a WaveTable up to the
+  // Nyquist frequency; or nothing if it has none.
   virtual Buffer<float> respond(const Step& step, View<const Complex> modes) = 0;
   // For snapshots: turns the spectrum of those modes, in Mpc/h, into that of all matter.
   virtual void complete_spectrum(std::vector<SpectrumBin>& spectrum) = 0;

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "libgadget/physics/gravity/wave_table.h"
+
 namespace weft {
 namespace {
 
@@ -28,15 +30,16 @@ Shells::Shells(Context& context, const Pencils& pencils) : context_(&context), p
   for (const SampledShell& shell : shells) {
     wave_numbers_.push_back(std::pow(shell.begin * (shell.end - 1.0), 0.25));
   }
-  std::vector<float> places(shells.back().end, static_cast<float>(shells.size() - 1));
+  std::vector<float> places(WaveTable::size_for(shells.back().end),
+                            static_cast<float>(shells.size() - 1));
   places[0] = 0;
-  for (size_t n2 = 1, below = 0; n2 < places.size(); ++n2) {
-    const double length = std::sqrt(n2);
+  for (size_t entry = 1, below = 0; entry < places.size(); ++entry) {
+    const double length = std::sqrt(double{WaveTable::square_at(entry)});
     if (length >= wave_numbers_.back()) break;
     while (wave_numbers_[below + 1] <= length) ++below;
     const double part = std::log(length / wave_numbers_[below]) /
                         std::log(wave_numbers_[below + 1] / wave_numbers_[below]);
-    places[n2] = static_cast<float>(static_cast<double>(below) + part);
+    places[entry] = static_cast<float>(static_cast<double>(below) + part);
   }
   shells_ = {context.device, shells};
   places_ = {context.device, places};

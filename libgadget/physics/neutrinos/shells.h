@@ -19,7 +19,7 @@ class Shells {
   // matters, so a fixed sample of about a thousand modes serves for a large shell. Collective.
   std::vector<double> amplitudes(View<const Complex> modes) const;
 
-  // For each whole squared wave number, linearly in its logarithm.
+  // Into a WaveTable, linearly in the logarithm of the wave number.
   Buffer<float> interpolate(const std::vector<double>& at_shells) const;
 
  private:
@@ -27,7 +27,7 @@ class Shells {
   Pencils pencils_;
   std::vector<double> wave_numbers_;
   Buffer<SampledShell> shells_;
-  Buffer<float> places_;
+  Buffer<float> places_;  // of the table's entries among the shells
 };
 
 }  // namespace weft
