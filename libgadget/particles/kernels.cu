@@ -10,6 +10,7 @@ WEFT_FOR_EACH(MakeHilbertKeys);
 WEFT_FOR_EACH(AddTopKeys);
 WEFT_FOR_EACH(FindTopKeyHeads);
 WEFT_FOR_EACH(ListTypes);
+WEFT_REDUCE(WeighType);
 WEFT_FOR_EACH(KeySlotsByOwner);
 WEFT_FOR_EACH(PointOwnersAtSlots);
 WEFT_FOR_EACH(MakeBirthKeys);

@@ -87,6 +87,17 @@ struct ListTypes {
   }
 };
 
+struct WeighType {
+  using Value = double;
+  ParticleView particles;
+  ParticleType type;
+
+  WEFT_HD Value operator()(size_t row) const {
+    return particles.tag[row].type == type ? particles.mass[row] : 0;
+  }
+  static WEFT_HD Value combine(Value a, Value b) { return a + b; }
+};
+
 struct KeySlotsByOwner {
   ParticleView particles;
   ParticleType type;

@@ -12,7 +12,6 @@ WEFT_REDUCE(TakeInitialHoles);
 WEFT_FOR_EACH(ListRadii);
 WEFT_REDUCE(SumHoles);
 
-WEFT_REDUCE(WeighStars);
 WEFT_FOR_EACH(ListDepths);
 WEFT_FOR_EACH(fof::OverChunks<SurveyGroups>);
 WEFT_FOR_EACH(FlagParents);

@@ -1,5 +1,6 @@
 #include "libgadget/physics/blackholes/seeding.h"
 
+#include "libgadget/particles/kernels.h"
 #include "libgadget/physics/blackholes/seeding_kernels.h"
 #include "libgadget/physics/fof/labels.h"
 #include "libgadget/physics/fof/members.h"
@@ -20,7 +21,7 @@ bool Seeding::is_due(Scene& scene, const Step& step) const {
   if (scene.time(step) < next_search_) return false;
   const bool has_stars = scene.particles.slots(ParticleType::star).size() > 0;
   const double own = scene.context.device.reduce(has_stars ? scene.particles.size() : 0,
-                                                 WeighStars{step.particles});
+                                                 WeighType{step.particles, ParticleType::star});
   return scene.context.comm.sum(own) >= least_stellar_mass_;
 }
 

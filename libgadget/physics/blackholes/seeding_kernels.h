@@ -9,16 +9,6 @@
 
 namespace weft::holes {
 
-struct WeighStars {
-  using Value = double;
-  ParticleView particles;
-
-  WEFT_HD Value operator()(size_t row) const {
-    return particles.tag[row].type == ParticleType::star ? particles.mass[row] : 0;
-  }
-  static WEFT_HD Value combine(Value a, Value b) { return a + b; }
-};
-
 // Minus the density of the gas that may become a hole, and else 0. Members carry it as their
 // potential.
 struct ListDepths {

@@ -6,7 +6,6 @@ namespace weft {
 WEFT_FOR_EACH(SumShellRows);
 WEFT_FOR_EACH(FoldShellSums);
 WEFT_FOR_EACH(InterpolateShells);
-WEFT_REDUCE(WeighNeutrinos);
 WEFT_FOR_EACH(ChooseMasses);
 WEFT_FOR_EACH(MoveNeutrinoMasses);
 

@@ -87,16 +87,6 @@ struct InterpolateShells {
   }
 };
 
-struct WeighNeutrinos {
-  using Value = double;
-  ParticleView particles;
-
-  WEFT_HD Value operator()(size_t row) const {
-    return particles.tag[row].type == ParticleType::neutrino ? particles.mass[row] : 0;
-  }
-  static WEFT_HD Value combine(Value a, Value b) { return a + b; }
-};
-
 // The masses of the neutrinos alone, or of all others.
 struct ChooseMasses {
   ParticleView particles;

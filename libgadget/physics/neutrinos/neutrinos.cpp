@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "libgadget/mesh/mass_mesh.h"
+#include "libgadget/particles/kernels.h"
 #include "libgadget/physics/gravity/shared_mesh.h"
 #include "libgadget/physics/neutrinos/neutrino_density.h"
 #include "libgadget/physics/neutrinos/response.h"
@@ -134,8 +135,8 @@ class Neutrinos final : public Module, MeshCompanion {
   // With n for the neutrino particles and c for the others, the neutrinos' modes are n + r (n + c).
   // The cross spectrum in their power follows from the spectra of n, c and n + c.
   std::string neutrino_spectrum(const Step& step) {
-    const double mass = context_->comm.sum(
-        context_->device.reduce(particles_->size(), WeighNeutrinos{particles_->view()}));
+    const double mass = context_->comm.sum(context_->device.reduce(
+        particles_->size(), WeighType{particles_->view(), ParticleType::neutrino}));
     std::vector<SpectrumBin> own;
     std::vector<SpectrumBin> others;
     if (mass > 0) own = part_of_spectrum(step, true, mass);

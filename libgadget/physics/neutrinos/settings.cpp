@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "libgadget/cosmology/relics.h"
-#include "libgadget/physics/neutrinos/kernels.h"
+#include "libgadget/particles/kernels.h"
 
 namespace weft {
 namespace {
@@ -80,9 +80,9 @@ double omega_without_particles(Context& context, Params& params, const Universe&
   if (!cosmology.has_massive_neutrinos()) return 0;
   const NeutrinoSettings settings(params, universe);
   const double all = omega_neutrino(cosmology);
-  const double held =
-      context.comm.sum(context.device.reduce(particles.size(), WeighNeutrinos{particles.view()})) /
-      universe.critical_mass();
+  const double held = context.comm.sum(context.device.reduce(
+                          particles.size(), WeighType{particles.view(), ParticleType::neutrino})) /
+                      universe.critical_mass();
   if (settings.is_hybrid) {
     check_hybrid(params, cosmology, held / all, settings.critical_speed_cm_s);
   } else if (settings.responds && held > 0) {
