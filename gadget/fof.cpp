@@ -13,6 +13,7 @@
 #include "libgadget/io/snapshot_input.h"
 #include "libgadget/io/snapshot_reader.h"
 #include "libgadget/io/snapshot_writer.h"
+#include "libgadget/io/together.h"
 #include "libgadget/physics/fof/finder.h"
 #include "libgadget/physics/fof/labels.h"
 
@@ -101,6 +102,11 @@ void time_labels(const fof::Scene& scene, const fof::Settings& settings) {
               1e3 * seconds.back());
 }
 
+std::vector<std::string> with_sorted(std::vector<std::string> outputs, const FofOptions& options) {
+  if (!options.sorted.empty()) outputs.push_back(options.sorted);
+  return outputs;
+}
+
 }  // namespace
 
 std::vector<ParamTable> fof_command_parameters() {
@@ -109,8 +115,7 @@ std::vector<ParamTable> fof_command_parameters() {
 
 void fof_command(Context& context, Params& params, const std::string& snapshot,
                  const std::string& out, const FofOptions& options) {
-  std::vector<std::string> outputs{out};
-  if (!options.sorted.empty()) outputs.push_back(options.sorted);
+  const std::vector<std::string> outputs = with_sorted({out}, options);
   check_output_files(context, snapshot, outputs);
   SnapshotHeader header = read_header(context, snapshot, params);
   const Universe universe = universe_of(params, header);
@@ -135,15 +140,22 @@ void fof_command(Context& context, Params& params, const std::string& snapshot,
                          has_potential,
                          galaxies.columns(particles)};
   if (options.times_labels) time_labels(scene, settings);
-  const fof::Findings findings = fof::find_groups(scene, settings);
-  write_catalogue(out, header, findings.catalogue);
-  context.log("Wrote {}: {} groups of {} or more particles", out, findings.group_count,
+  const fof::Findings findings = fof::find_groups(
+      scene, settings, {0}, fof::Splitting::within(options.limits, context.comm, particles.size()));
+  const CatalogueShare& share = findings.catalogue.share;
+  const size_t pieces = share.ends.size();
+  // Only now are the pieces' names known.
+  if (pieces > 1) check_output_files(context, snapshot, with_sorted(share.paths(out), options));
+  write_in_waves(context.comm, out, pieces, options.limits.writers,
+                 [&] { write_catalogue(out, header, findings.catalogue); });
+  context.log("Wrote {}{}: {} groups of {} or more particles", out,
+              pieces > 1 ? fmt::format(" in {} pieces", pieces) : "", findings.group_count,
               settings.least_members);
   if (options.sorted.empty()) return;
 
   std::vector<SnapshotField> fields{row_order_field(findings.membership.snapshot_rows.view())};
   if (has_potential) fields.push_back(potential_field(scene.columns.potential));
-  SnapshotWriter writer(context);
+  SnapshotWriter writer(context, options.limits);
   writer.write_file(options.sorted, header, particles, fields);
   writer.finish();
   context.log("Wrote {} in group order", options.sorted);

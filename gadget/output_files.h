@@ -8,7 +8,7 @@
 namespace weft {
 
 // Refuses outputs that would replace a piece of the snapshot, each other, or anything but a plain
-// file. Collective.
+// file. Collective, but each rank may name others.
 void check_output_files(Context& context, const std::string& snapshot,
                         const std::vector<std::string>& outputs);
 

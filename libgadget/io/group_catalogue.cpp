@@ -134,8 +134,7 @@ std::filesystem::path name_for_yt(std::filesystem::path path) {
 
 std::string path_of_piece(const std::string& path, uint64_t piece, uint64_t piece_count) {
   if (piece_count == 1) return path;
-  return piece_path(std::filesystem::path(path).replace_extension(), narrow<int>(piece),
-                    narrow<int>(piece_count));
+  return piece_path(without_extension(path), narrow<int>(piece), narrow<int>(piece_count));
 }
 
 // Calls visit(path, its part of the share's items) for each of the share's pieces.
@@ -197,6 +196,14 @@ CatalogueShare::CatalogueShare(PieceEnds piece_ends, const Communicator& comm)
 RowRange CatalogueShare::groups(RowRange of_pieces) const {
   const auto before = [&](uint64_t piece) { return piece == 0 ? 0 : ends[piece - 1]; };
   return {before(of_pieces.begin), before(of_pieces.end)};
+}
+
+std::vector<std::string> CatalogueShare::paths(const std::string& path) const {
+  std::vector<std::string> own;
+  for (uint64_t piece = pieces.begin; piece < pieces.end; ++piece) {
+    own.push_back(path_of_piece(path, piece, ends.size()));
+  }
+  return own;
 }
 
 std::string catalogue_name(int number) {

@@ -53,6 +53,8 @@ struct CatalogueShare {
 
   RowRange groups(RowRange of_pieces) const;
   RowRange groups() const { return groups(pieces); }
+  // Of the catalogue that would have this name as a single file.
+  std::vector<std::string> paths(const std::string& path) const;
 
   PieceEnds ends;
   RowRange pieces;

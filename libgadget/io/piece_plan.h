@@ -34,7 +34,8 @@ struct PiecePlan {
 struct PieceLimits {
   uint64_t particles = uint64_t{1} << 27;  // in a piece, or else in each of its legs
   uint64_t pieces = 1024;
-  uint64_t writers = 128;  // at a time
+  uint64_t writers = 128;                        // at a time
+  uint64_t catalogue_bytes = uint64_t{1} << 32;  // in a piece, its members' IDs included
 
   uint64_t piece_count(uint64_t particle_count) const {
     return std::clamp<uint64_t>(ceil_div(particle_count, particles), 1, pieces);

@@ -13,11 +13,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kExtension = ".hdf5";
 constexpr std::string_view kDigits = "0123456789";
 
-std::string without_extension(const std::string& path) {
-  const bool has_one = path.ends_with(kExtension) || path.ends_with(".h5");
-  return has_one ? path.substr(0, path.rfind('.')) : path;
-}
-
 std::optional<std::string> find_file(const std::string& path) {
   const std::string stem = without_extension(path);
   for (const std::string& candidate :
@@ -57,6 +52,11 @@ std::optional<std::string> find_bigfile_snapshot(const fs::path& folder,
 }
 
 }  // namespace
+
+std::string without_extension(const std::string& path) {
+  const bool has_one = path.ends_with(kExtension) || path.ends_with(".h5");
+  return has_one ? path.substr(0, path.rfind('.')) : path;
+}
 
 std::string piece_path(const std::string& stem, int piece, int piece_count) {
   return piece_count == 1 ? fmt::format("{}{}", stem, kExtension)

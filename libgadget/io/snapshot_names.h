@@ -5,6 +5,9 @@
 
 namespace weft {
 
+// Without .hdf5 or .h5.
+std::string without_extension(const std::string& path);
+
 // `stem`.hdf5, or `stem`.K.hdf5 for one of several pieces.
 std::string piece_path(const std::string& stem, int piece, int piece_count);
 

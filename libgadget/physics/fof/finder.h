@@ -15,7 +15,7 @@ struct Findings {
 
 // Finds, measures and numbers the groups, and follows those of the `earlier` catalogue, which the
 // scene's column names, into them. Collective.
-Findings find_groups(const Scene& scene, const Settings& settings, const PieceEnds& earlier = {0},
-                     Splitting splitting = {});
+Findings find_groups(const Scene& scene, const Settings& settings, const PieceEnds& earlier,
+                     Splitting splitting);
 
 }  // namespace weft::fof

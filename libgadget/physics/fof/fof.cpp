@@ -2,7 +2,6 @@
 
 #include <optional>
 
-#include "libgadget/io/piece_plan.h"
 #include "libgadget/physics/fof/finder.h"
 
 namespace weft::fof {
@@ -100,11 +99,9 @@ class GroupFinder final : public Module {
 
   Findings find_and_remember(const Scene& scene, const Settings& settings,
                              const PieceEnds& earlier) {
-    // As many as the snapshot has, so that they have the same writers.
-    const uint64_t pieces =
-        PieceLimits().piece_count(context_->comm.sum<uint64_t>(particles_->size()));
-    Findings findings = find_groups(
-        scene, settings, earlier, {.piece_count = pieces, .piece_bytes = Splitting().above_bytes});
+    Findings findings =
+        find_groups(scene, settings, earlier,
+                    Splitting::within(PieceLimits(), context_->comm, particles_->size()));
     context_->device.copy(particles_->base()[group_], findings.membership.groups.view());
     last_ = {scene.scale_factor, findings.catalogue.share.ends};
     lacks_groups_ = false;

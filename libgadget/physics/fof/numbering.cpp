@@ -5,7 +5,6 @@
 
 #include "libgadget/domain/balance.h"
 #include "libgadget/io/download.h"
-#include "libgadget/io/piece_plan.h"
 
 namespace weft::fof {
 namespace {
