@@ -64,13 +64,14 @@ struct ShellSums {
 // One thread gathers the rings that a shell cuts from every so many x planes, so that no sum needs
 // an atomic. Shell s has the modes with s <= |n| < s + 1.
 struct SumRings {
-  static constexpr int kSets = 256;
+  static constexpr size_t kMostSets = 256;
 
   Pencils own;
   View<const Complex> first;
   View<const Complex> second;
   double noise;
   int sight;  // an axis
+  int sets;
   View<ShellSums> rings;
 
   // The least n >= 0 whose square reaches this.
@@ -82,7 +83,7 @@ struct SumRings {
     const int shells = own.slabs.size / 2;
     const int shell = static_cast<int>(i % shells);
     ShellSums sums{};
-    for (int x = static_cast<int>(i / shells); shell > 0 && x < own.slabs.size; x += kSets) {
+    for (int x = static_cast<int>(i / shells); shell > 0 && x < own.slabs.size; x += sets) {
       add_ring(x, shell, sums);
     }
     rings[i] = sums;

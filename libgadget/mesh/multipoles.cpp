@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "libgadget/mesh/bin_sets.h"
 #include "libgadget/mesh/multipole_kernels.h"
 
 namespace weft {
@@ -52,8 +53,9 @@ std::vector<Shell> measure_multipoles(Context& context, const Pencils& pencils,
   Device& device = context.device;
   const Phase phase(device, "spectra");
   const size_t shell_count = pencils.slabs.size / 2;
-  Buffer<ShellSums> rings(device, SumRings::kSets * shell_count);
-  device.for_each(rings.size(), SumRings{pencils, first, second, noise, sight, rings.view()});
+  const int sets = count_bin_sets(shell_count, SumRings::kMostSets);
+  Buffer<ShellSums> rings(device, sets * shell_count);
+  device.for_each(rings.size(), SumRings{pencils, first, second, noise, sight, sets, rings.view()});
 
   std::vector<double> sums(kSums * shell_count);
   const std::vector<double> by_ring = device.download(rings.view().as<double>());

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "libgadget/device/buffer.h"
+#include "libgadget/mesh/bin_sets.h"
 #include "libgadget/mesh/spectrum_kernels.h"
 
 namespace weft {
@@ -20,11 +21,12 @@ std::vector<SpectrumBin> measure_spectrum(Context& context, const Pencils& penci
     cloud_power[n] = static_cast<float>(aliased_cloud_power(2 * std::numbers::pi * n / slabs.size));
   }
   const Buffer<float> window(device, cloud_power);
-  Buffer<BinSums> plane_bins(device, BinModes::kSets * size);
+  const int sets = count_bin_sets(size, BinModes::kMostSets);
+  Buffer<BinSums> plane_bins(device, sets * size);
   device.zero(plane_bins.view());
   const double bins_per_log = (slabs.size - 1) / std::log(std::numbers::sqrt3 * slabs.size / 2);
   device.for_each(size * slabs.count(),
-                  BinModes{pencils, modes, window.view(), bins_per_log, plane_bins.view()});
+                  BinModes{pencils, modes, window.view(), bins_per_log, sets, plane_bins.view()});
 
   std::vector<double> sums(3 * size);
   const auto by_plane = device.download(plane_bins.view().as<double>());

@@ -13,12 +13,13 @@ struct BinSums {
 
 // The x planes take turns at several sets of bins, so that few threads meet on one.
 struct BinModes {
-  static constexpr size_t kSets = 128;
+  static constexpr size_t kMostSets = 128;
 
   Pencils own;
   View<const Complex> modes;
   View<const float> cloud_power;  // by the magnitude of a wave number
   double bins_per_log;
+  int sets;
   View<BinSums> bins;
 
   WEFT_HD void operator()(size_t row) const {
@@ -27,11 +28,12 @@ struct BinModes {
     const int nx = std::abs(slabs.wave_number(static_cast<int>(x)));
     const int ny =
         std::abs(slabs.wave_number(slabs.first() + static_cast<int>(row % slabs.count())));
+    const size_t first_bin = x % sets * slabs.size;
     BinSums sums{};
     int open_bin = 0;
     const auto flush = [&] {
       if (sums.modes == 0) return;
-      BinSums& bin = bins[x % kSets * slabs.size + open_bin];
+      BinSums& bin = bins[first_bin + open_bin];
       atomic_add(bin.wave_number, sums.wave_number);
       atomic_add(bin.power, sums.power);
       atomic_add(bin.modes, sums.modes);

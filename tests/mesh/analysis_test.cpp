@@ -6,6 +6,7 @@
 #include "libgadget/mesh/census.h"
 #include "libgadget/mesh/multipoles.h"
 #include "libgadget/mesh/projection.h"
+#include "libgadget/mesh/spectrum.h"
 #include "tests/io/fixtures.h"
 
 namespace weft {
@@ -133,6 +134,31 @@ WEFT_DEVICE_TEST(interlacing_holds_up_to_the_nyquist_frequency) {
   BOOST_CHECK_CLOSE(last_shell(true, 0), direct, 0.5);
   BOOST_TEST(last_shell(false, 0) > 1.05 * direct);
   BOOST_CHECK_CLOSE(last_shell(true, direct / 2), direct / 2, 1);
+}
+
+// It has fewer sets of bins. One thin pencil at y = 0 stands for it.
+WEFT_DEVICE_TEST(the_spectra_of_a_large_mesh_count_each_mode_once) {
+  constexpr int kSize = 6000;
+  constexpr int kStrips = 500;
+  Context alone{context.device, Communicator(MPI_COMM_SELF), context.log};
+  const Pencils own(kSize, kSize * kStrips, 0, kStrips);
+  const Buffer<Complex> modes(context.device, std::vector<Complex>(own.modes(), {1, 0}));
+  // Of each shell, without the mean.
+  Counts expected(kSize / 2);
+  for (int x = 0; x < kSize; ++x) {
+    for (int z = x == 0 ? 1 : 0; z < own.z_count; ++z) {
+      const auto shell = static_cast<size_t>(std::hypot(own.slabs.wave_number(x), z));
+      if (shell < expected.size()) expected[shell] += z == 0 ? 1 : 2;
+    }
+  }
+  Counts in_shells{0};
+  for (const Shell& shell : measure_multipoles(alone, own, modes.view(), modes.view(), 0, 2)) {
+    in_shells.push_back(shell.modes);
+  }
+  BOOST_TEST(in_shells == expected);
+  uint64_t in_bins = 0;
+  for (const SpectrumBin& bin : measure_spectrum(alone, own, modes.view(), 1)) in_bins += bin.modes;
+  BOOST_TEST(in_bins == total(expected));
 }
 
 WEFT_DEVICE_TEST(the_shift_to_redshift_space_wraps) {
