@@ -5,7 +5,7 @@
 
 #include "libgadget/mesh/pencils.h"
 #include "libgadget/mesh/rows.h"
-#include "libgenic/radial_table.h"
+#include "libgadget/mesh/wave_table.h"
 
 namespace weft {
 
@@ -18,7 +18,7 @@ WEFT_HD Vec3<int> first_wave_vector(const Pencils& own, RowShare share) {
 // Modes w(n) f(n^2) at the integer wave vectors n, zero where a component of n exceeds `band`.
 struct FieldModes {
   View<const Complex> modes;
-  RadialTable factor_at_n2;
+  View<const float> factors;  // a WaveTable
   int band;
 };
 
@@ -63,7 +63,7 @@ struct Differentiate {
     const bool in_band = std::abs(n.x) <= field.band && std::abs(n.y) <= field.band;
     const int end_of_band = in_band ? std::min(field.band + 1, end) : 0;
     for (; n.z < end_of_band; n.z += share.step) {
-      const float factor = field.factor_at_n2(dot(n, n));
+      const float factor = WaveTable::look_up(field.factors, dot(n, n));
       const Complex w = field.modes[row + n.z];
       result[row + n.z] = derivative(n, nyquist, {factor * w.re, factor * w.im});
     }

@@ -30,29 +30,28 @@ class Perturber {
     if (loads.empty()) return;
     const int band = settings_->mesh_size / 2;
     const double rate = transfer.velocity ? 0 : background_.growth_rate(settings_->a);
-    add({noise_.view(), {linear_factors(transfer.density, band).view()}, band}, 1, rate, loads);
+    add({noise_.view(), linear_factors(transfer.density, band).view(), band}, 1, rate, loads);
     if (!transfer.velocity) return;
-    add({noise_.view(), {linear_factors(transfer.velocity, band).view()}, band}, 0, 1, loads);
+    add({noise_.view(), linear_factors(transfer.velocity, band).view(), band}, 0, 1, loads);
   }
 
   // Only waves that the particles resolve take part. A mesh of 3/2 their number or more then keeps
   // the products' aliases out (Orszag 1971).
   void add_second_order(const Transfer& cold, const std::vector<Load*>& loads) {
     const int band = (std::min(finest_cold_side(settings_->species), settings_->mesh_size) - 1) / 2;
-    const Buffer<float> source = mesh_.second_order_source(
-        {noise_.view(), {linear_factors(cold.density, band).view()}, band});
+    const Buffer<float> source =
+        mesh_.second_order_source({noise_.view(), linear_factors(cold.density, band).view(), band});
     const auto [ratio, rate] = background_.second_order_growth(settings_->a);
     const Buffer<float> unweighted = factors([](double) { return 1.0; }, band);
-    add({source.view().as<const Complex>(), {unweighted.view()}, band}, -ratio, -ratio * rate,
-        loads);
+    add({source.view().as<const Complex>(), unweighted.view(), band}, -ratio, -ratio * rate, loads);
   }
 
  private:
-  // A RadialTable of the density contrast at |n| over 2 pi n^2, which gives displacements in
+  // A WaveTable of the density contrast at |n| over 2 pi n^2, which gives displacements in
   // units of the box.
   Buffer<float> factors(const std::function<double(double)>& contrast, int band) const {
     const auto factor = [&](double n2) { return contrast(std::sqrt(n2)) / (kTwoPi * n2); };
-    return {*device_, RadialTable::tabulate(factor, 3 * band * band)};
+    return {*device_, WaveTable::tabulate(factor, 3 * band * band)};
   }
 
   Buffer<float> linear_factors(const FunctionOfK& transfer, int band) const {

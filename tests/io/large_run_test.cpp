@@ -7,8 +7,8 @@
 #include "libgadget/mesh/cloud_kernels.h"
 #include "libgadget/particles/sort_key.h"
 #include "libgadget/physics/gravity/settings.h"
+#include "libgadget/mesh/wave_table.h"
 #include "libgenic/load_kernels.h"
-#include "libgenic/radial_table.h"
 #include "libgenic/settings.h"
 #include "tests/io/fixtures.h"
 #include "tests/params/refusal.h"
@@ -70,9 +70,8 @@ BOOST_AUTO_TEST_CASE(initial_conditions_keep_the_load_also_with_more_ranks_than_
 }
 
 BOOST_AUTO_TEST_CASE(initial_conditions_need_only_small_tables) {
-  const auto factors =
-      RadialTable::tabulate([](double) { return 1; }, 3 * (kMesh / 2) * (kMesh / 2));
-  BOOST_TEST(factors.size() * sizeof(float) < 2'000'000U);
+  const auto factors = WaveTable::tabulate([](double) { return 1; }, 3 * (kMesh / 2) * (kMesh / 2));
+  BOOST_TEST(factors.size() * sizeof(float) < 500'000U);
   // On a smaller mesh, since a rank draws all seeds to find its own.
   const Pencils last(1024, kRanks, kRanks - 1);
   BOOST_TEST(column_seeds(1, last.slabs).size() == 1024U * 16);

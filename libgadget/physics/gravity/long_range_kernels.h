@@ -2,8 +2,8 @@
 
 #include "libgadget/mesh/cloud_kernels.h"
 #include "libgadget/mesh/rows.h"
+#include "libgadget/mesh/wave_table.h"
 #include "libgadget/physics/gravity/force_law.h"
-#include "libgadget/physics/gravity/wave_table.h"
 
 namespace weft {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "libgadget/physics/gravity/wave_table.h"
+#include "libgadget/mesh/wave_table.h"
 
 namespace weft {
 namespace {

@@ -2,6 +2,8 @@
 
 #include <bit>
 #include <cstdint>
+#include <functional>
+#include <vector>
 
 #include "libgadget/device/view.h"
 
@@ -17,6 +19,9 @@ class WaveTable {
 
   // Of a table that covers the squares below `end`.
   static size_t size_for(uint32_t end) { return (place_of(end - 1) >> kPartBits) + 2; }
+  // Calls the function from 1 to `largest`, on several threads. At 0 the table has 0.
+  static std::vector<float> tabulate(const std::function<double(double)>& function,
+                                     uint32_t largest);
 
   static WEFT_HD float square_at(size_t entry) {
     return std::bit_cast<float>(kOrigin + (static_cast<uint32_t>(entry) << kPartBits)) - kOctave;
@@ -27,8 +32,7 @@ class WaveTable {
     const uint32_t place = place_of(square);
     const uint32_t below = place >> kPartBits;
     if (below + 1 >= table.size()) return 0;
-    const float part = static_cast<float>(place % kParts) * (1.0F / kParts);
-    return table[below] + part * (table[below + 1] - table[below]);
+    return table[below] + part_of(place) * (table[below + 1] - table[below]);
   }
 
  private:
@@ -38,6 +42,9 @@ class WaveTable {
 
   static WEFT_HD uint32_t place_of(uint32_t square) {
     return std::bit_cast<uint32_t>(static_cast<float>(square + kOctave)) - kOrigin;
+  }
+  static WEFT_HD float part_of(uint32_t place) {
+    return static_cast<float>(place % kParts) * (1.0F / kParts);
   }
 };
 
