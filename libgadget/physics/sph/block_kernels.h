@@ -128,7 +128,6 @@ struct LargestBlockRadius {
   static WEFT_HD Value combine(Value a, Value b) { return larger(a, b); }
 };
 
-// These are about to be changed, or woken, so they go stale.
 struct ChooseNearBlocks {
   // More than rounding can add: a factor, and quanta.
   static constexpr float kWidening = 1.001F;
@@ -145,7 +144,6 @@ struct ChooseNearBlocks {
     const TargetReach::Probe probe{bound.centre + shift, bound.radius * kWidening,
                                    (bound.extent + strayed) * kWidening + kRounding};
     const uint32_t count = reach.farthest(probe, true) > 0 ? blocks.count(block) : 0;
-    if (count > 0) blocks.is_stale[block] = 1;
     choice.set(block, (1U << count) - 1, count);
   }
 };

@@ -16,12 +16,14 @@ class GasBlocks {
   void forget_all();
   // After these particles, of any type, may have been kicked.
   void forget_active(const ParticleView& particles);
+  // For a kernel to mark the blocks whose steps it changes. Empty while nothing is known.
+  View<uint8_t> stale_marks() { return is_stale_.view(); }
 
   // At each moment, this comes before the three below.
   Buffer<uint32_t> list_active(const GasView& gas);
   // In quanta. It bounds the radii of the gas that is not active.
   float largest_radius(const GasView& gas);
-  // Holds all the gas that may be a neighbour of the targets. The moment may change no other.
+  // Holds all the gas that may be a neighbour of the targets.
   Buffer<uint32_t> list_near(const GasView& gas, Position shift, const TargetReach& targets);
   // After the steps of this moment have been opened.
   uint32_t next_end(const GasView& gas);

@@ -95,11 +95,12 @@ class Sph final : public Module {
   void open_gas_steps(const Step& step) {
     const GasView gas = gas_.columns.view(step.long_step, step.tick, false);
     const IndexList slots = searched_.list;
-    const auto opened = context_->device.reduce(
-        slots.size(), OpenGasSteps{gas, slots, wake_rates_.view(), gas.tau(0, kGasTicksPerLongStep),
-                                   step.long_step.level_limit(shortest_step_)});
     const bool saw_all = slots.size() == gas.size();
     if (saw_all) blocks_.forget_all();
+    const auto opened = context_->device.reduce(
+        slots.size(),
+        OpenGasSteps{gas, slots, wake_rates_.view(), blocks_.stale_marks(),
+                     gas.tau(0, kGasTicksPerLongStep), step.long_step.level_limit(shortest_step_)});
     const uint32_t next_end = saw_all ? opened.next_end : blocks_.next_end(gas);
     // No step ends at 0, so that stands for a failure.
     next_tick_ = context_->comm.min<uint64_t>(opened.failed ? 0 : next_end) << kGasTickShift;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "libgadget/physics/sph/gas.h"
+#include "libgadget/physics/sph/block_kernels.h"
 
 namespace weft {
 
@@ -35,6 +35,7 @@ struct OpenGasSteps {
   GasView gas;
   IndexList slots;
   View<const float> wake_rates;  // may be empty
+  View<uint8_t> is_stale;        // of the blocks; may be empty
   float long_tau;
   int level_limit;
 
@@ -57,6 +58,7 @@ struct OpenGasSteps {
     if (!active && end >= clock.end) return {clock.end};
 
     if (active) clock.evaluated = clock.kicked_to = gas.now;
+    if (!is_stale.empty()) is_stale[slot / BlocksView::kSize] = 1;
     clock.end = end;
     clock.steps_per_tau = static_cast<float>(1U << level) / long_tau;
     gas.kick_to(slot, gas.now + (end - gas.now) / 2);
