@@ -2,7 +2,7 @@
 
 #include "libgadget/device/sort.h"
 #include "libgadget/physics/metals/return_kernels.h"
-#include "libgadget/physics/surroundings/surroundings.h"
+#include "libgadget/physics/surroundings/batches.h"
 
 namespace weft {
 namespace {
@@ -57,30 +57,20 @@ void enrich_gas(Context& context, const Universe& universe, const Step& step,
 
   // A pair for each particle fits into the memory that gravity's tree takes at other times.
   const uint64_t most_pairs = std::max(most[1], uint64_t{1} << 20);
-  const auto largest_batch = std::max<uint64_t>(most_pairs / std::lround(4 * rules.neighbours), 1);
-  for (uint64_t done = 0, size = largest_batch; done < most[0];) {
-    size = std::min(size, most[0] - done);
-    const size_t first = std::min<size_t>(done, owing.size());
-    const IndexList batch =
-        owing.view().subview(first, std::min<size_t>(size, owing.size() - first));
-    const View<float> radius = radii.view().subview(first, batch.size());
-    const Surroundings around(context, universe, step,
-                              {.centres = batch,
-                               .radius = radius,
-                               .types = types_of(ParticleType::gas),
-                               .counted = types_of(ParticleType::gas),
-                               .wanted_count = rules.neighbours,
-                               .kernel = rules.kernel,
-                               .largest_radius = rules.largest_radius,
-                               .most_pairs = size > 1 ? std::optional(most_pairs) : std::nullopt});
-    if (around.gave_up()) {
-      size /= 2;
-      continue;
-    }
-    hand_over(device, rules, stars, {batch, radius, around}, receivers.view(), gas_composition);
-    done += size;
-    size = std::min(2 * size, largest_batch);
-  }
+  search_in_batches(context, universe, step,
+                    {.centres = owing.view(),
+                     .radius = radii.view(),
+                     .types = types_of(ParticleType::gas),
+                     .counted = types_of(ParticleType::gas),
+                     .wanted_count = rules.neighbours,
+                     .kernel = rules.kernel,
+                     .largest_radius = rules.largest_radius,
+                     .most_pairs = most_pairs},
+                    [&](size_t first, size_t count, const Surroundings& around) {
+                      const Batch batch{owing.view().subview(first, count),
+                                        radii.view().subview(first, count), around};
+                      hand_over(device, rules, stars, batch, receivers.view(), gas_composition);
+                    });
 }
 
 }  // namespace weft

@@ -150,44 +150,46 @@ struct TrialCounts {
   static constexpr float kPadding = kRatio * kRatio * kRatio;
   using Value = std::array<float, kRungs>;
 
-  static WEFT_HD float radius(float guess, float largest, int rung) {
-    return smaller(guess * kPadding, largest) * std::pow(kRatio, static_cast<float>(-rung));
-  }
-  static WEFT_HD Value combine(Value a, const Value& b) {
-    for (int rung = 0; rung < kRungs; ++rung) a[rung] += b[rung];
-    return a;
-  }
-};
-
-struct CountAtTrialRadii {
-  PairsView found;
+  View<const float> top_radius;
   View<const Tag> tag;
   View<const uint32_t> slot;
   uint32_t types;
   View<const float> uncounted_gas;
   bool has_kernel;
   SmoothingKernel kernel;
-  float largest_radius;
-  View<TrialCounts::Value> counts;
 
-  WEFT_HD void operator()(size_t i) const {
-    const uint32_t centre = i / TrialCounts::kRungs;
-    const int rung = static_cast<int>(i % TrialCounts::kRungs);
-    const float inverse = 1 / TrialCounts::radius(found.radius[centre], largest_radius, rung);
-    float count = 0;
-    for (uint32_t place = found.first_pair[centre]; place < found.first_pair[centre + 1]; ++place) {
-      const Pair& pair = found.pairs[found.by_centre[place]];
-      const float q = pair.distance * inverse;
-      if (q >= 1 || !is_counted(pair.row)) continue;
-      count += has_kernel ? 4.18879F * kernel.norm * kernel(q).value : 1;
+  static WEFT_HD float radius(float guess, float largest, int rung) {
+    return smaller(guess * kPadding, largest) * std::pow(kRatio, static_cast<float>(-rung));
+  }
+
+  WEFT_HD Value operator()(const Pair& pair) const {
+    Value counts{};
+    if (!is_counted(pair.row)) return counts;
+    float q = pair.distance / top_radius[pair.centre];
+    WEFT_UNROLL
+    for (int rung = 0; rung < kRungs; ++rung, q *= kRatio) {
+      if (q < 1) counts[rung] = has_kernel ? 4.18879F * kernel.norm * kernel(q).value : 1;
     }
-    counts[centre][rung] = count;
+    return counts;
+  }
+  static WEFT_HD Value combine(Value a, const Value& b) {
+    for (int rung = 0; rung < kRungs; ++rung) a[rung] += b[rung];
+    return a;
   }
 
   WEFT_HD bool is_counted(uint32_t row) const {
     const ParticleType type = tag[row].type;
     if ((types >> static_cast<int>(type) & 1) == 0) return false;
     return uncounted_gas.empty() || type != ParticleType::gas || uncounted_gas[slot[row]] <= 0;
+  }
+};
+
+struct ClimbToTopRungs {
+  float largest;
+  View<float> radius;
+
+  WEFT_HD void operator()(size_t i) const {
+    radius[i] = TrialCounts::radius(radius[i], largest, 0);
   }
 };
 

@@ -15,7 +15,6 @@ Surroundings::Surroundings(Context& context, const Universe& universe, const Ste
     find_pairs(universe, step, query, fits ? TrialCounts::kPadding : 1, largest);
     if (gave_up_) return;
     if (!fits) break;
-    radius_ = share(query.radius);
     settled = fit_radii(step, query, largest, static_cast<float>(universe.box * 0x1p-28));
   }
   radius_ = share(query.radius);
@@ -91,14 +90,12 @@ void Surroundings::find_pairs(const Universe& universe, const Step& step,
 bool Surroundings::fit_radii(const Step& step, const SurroundingsQuery& query, float largest_radius,
                              float least_radius) {
   Device& device = context_->device;
-  Buffer<TrialCounts::Value> counts(device, centre_count());
-  device.for_each(
-      counts.size() * TrialCounts::kRungs,
-      CountAtTrialRadii{view(), step.particles.tag, step.particles.slot,
-                        static_cast<uint32_t>(query.counted.to_ulong()), query.uncounted_gas,
-                        query.kernel.has_value(), query.kernel.value_or(SmoothingKernel()),
-                        largest_radius, counts.view()});
-  add_visitors<TrialCounts>(counts);
+  radius_ = share(query.radius);
+  device.for_each(radius_.size(), ClimbToTopRungs{largest_radius, radius_.view()});
+  const auto counts =
+      sum(TrialCounts{radius(), step.particles.tag, step.particles.slot,
+                      static_cast<uint32_t>(query.counted.to_ulong()), query.uncounted_gas,
+                      query.kernel.has_value(), query.kernel.value_or(SmoothingKernel())});
   const uint64_t missed = device.reduce(
       own_count_,
       ChooseRadii{counts.view(), query.wanted_count, largest_radius, least_radius, query.radius});

@@ -32,7 +32,7 @@ struct SurroundingsQuery {
 // moment. Centres visit the ranks that their spheres reach, so that a particle is only ever read
 // and changed by its owner. It lasts until particles are born or sorted. All calls are collective.
 //
-// It takes some 60 bytes a pair, so many centres go in batches.
+// It takes some 60 bytes a pair, so many centres go in batches; see batches.h.
 class Surroundings {
  public:
   Surroundings(Context& context, const Universe& universe, const Step& step,
@@ -64,9 +64,6 @@ class Surroundings {
                   float padding, float largest_radius);
   bool fit_radii(const Step& step, const SurroundingsQuery& query, float largest_radius,
                  float least_radius);
-  // Leaves the totals of this rank's centres.
-  template <class Sum>
-  void add_visitors(Buffer<typename Sum::Value>& totals) const;
   PairsView view() const {
     return {pairs_.view(), by_centre_->item_at_place.view(), by_centre_->heads.view(), radius()};
   }
@@ -99,18 +96,12 @@ Buffer<typename Sum::Value> Surroundings::sum(const Sum& sum) const {
   device.for_each(parts.size(), SumLanes<Sum>{view(), sum, parts.view()});
   device.for_each(totals.size(),
                   FoldParts<Sum>{parts.view(), {}, IndexList::run(0, parts.size()), totals.view()});
-  add_visitors<Sum>(totals);
-  return totals;
-}
-
-template <class Sum>
-void Surroundings::add_visitors(Buffer<typename Sum::Value>& totals) const {
-  if (!visits_) return;
-  const auto parts = visitors_->answer(totals.view().subview(own_count_, visitors_->size()));
+  if (!visits_) return totals;
+  const auto answers = visitors_->answer(totals.view().subview(own_count_, visitors_->size()));
   totals.truncate(own_count_);
-  context_->device.for_each(
-      own_count_, FoldParts<Sum>{parts.view(), visits_->heads.view(), visits_->item_at_place.view(),
-                                 totals.view()});
+  device.for_each(own_count_, FoldParts<Sum>{answers.view(), visits_->heads.view(),
+                                             visits_->item_at_place.view(), totals.view()});
+  return totals;
 }
 
 }  // namespace weft
