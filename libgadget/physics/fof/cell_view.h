@@ -47,6 +47,21 @@ struct Blocks {
     const auto high = static_cast<uint32_t>((centre + radius) * per_side >> 32);
     return {wrap(low), smaller(high - low + 1, per_side)};
   }
+
+  struct Neighbour {
+    uint32_t block;
+    float gap;  // in quanta
+  };
+  // The coordinate's own block is the 0th, and the others lie on either side of it in turn.
+  WEFT_HD Neighbour nth_nearest(uint32_t coordinate, uint32_t nth) const {
+    const uint32_t within = coordinate * per_side;
+    const uint32_t steps = (nth + 1) / 2;
+    const bool is_above = (nth % 2 == 1) == (within >= 1U << 31);
+    const auto to_face = static_cast<float>(is_above ? ~within : within);
+    const float gap = nth == 0 ? 0 : to_face + static_cast<float>(steps - 1) * 0x1p32F;
+    return {wrap(of(coordinate) + (is_above ? steps : per_side - steps)),
+            gap / static_cast<float>(per_side)};
+  }
 };
 
 struct Ball {
@@ -100,6 +115,22 @@ struct CellView {
     const BlockRange y = blocks.around(ball.centre.y, ball.radius);
     for_cells_in_row(blocks.wrap(x.first + row / y.count), blocks.wrap(y.first + row % y.count),
                      blocks.around(ball.centre.z, ball.radius), visit);
+  }
+
+  // Over the cells within a squared distance that may fall on the way, near rows first.
+  template <class Bound, class Visit>
+  WEFT_HD void for_cells_outwards(Position centre, Bound bound, Visit visit) const {
+    for (uint32_t i = 0; i < blocks.per_side; ++i) {
+      const auto [x, gap_x] = blocks.nth_nearest(centre.x, i);
+      for (uint32_t j = 0; j < blocks.per_side; ++j) {
+        const auto [y, gap_y] = blocks.nth_nearest(centre.y, j);
+        const float room = static_cast<float>(bound()) * 1.001F - gap_x * gap_x - gap_y * gap_y;
+        if (room < 0 && j == 0) return;
+        if (room < 0) break;
+        const uint32_t half_length = static_cast<uint32_t>(std::sqrt(room)) + 1;
+        for_cells_in_row(x, y, blocks.around(centre.z, half_length), visit);
+      }
+    }
   }
 };
 

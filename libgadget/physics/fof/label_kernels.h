@@ -107,20 +107,19 @@ struct AdoptLowerLabels {
   static WEFT_HD Value combine(Value a, Value b) { return a | b; }
 };
 
-// Gives a secondary particle the label of the nearest primary one.
+// Gives a secondary particle that has no label yet that of the nearest primary one within reach.
 struct AttachToNearest {
-  static constexpr uint32_t kReachInLengths = 4;
-
   CellView cells;
-  uint32_t length;
+  uint64_t reach_squared;
+  // All primaries this close are linked to each other, so any of them will do.
+  uint64_t close_enough;
   IndexList rows;
   View<const Position> position;
   View<uint64_t> labels;
 
   WEFT_HD void operator()(size_t i) const {
+    if (labels[rows[i]] != kNoLabel) return;
     const Position centre = position[rows[i]];
-    // All primaries this close are linked to each other, so any of them will do.
-    const uint64_t close_enough = uint64_t{length} * length / 4;
     uint64_t least = ~uint64_t{0};
     uint32_t nearest = 0;
     const auto search = [&](uint32_t cell) {
@@ -135,15 +134,9 @@ struct AttachToNearest {
         }
       }
     };
-    for (uint32_t halves = 1; halves <= 2 * kReachInLengths; halves *= 2) {
-      const Ball ball{centre, length * halves / 2};
-      const uint64_t row_count = ball.row_count(cells.blocks);
-      for (uint32_t row = 0; row < row_count; ++row) cells.for_cells_in_row(ball, row, search);
-      if (least <= uint64_t{ball.radius} * ball.radius) {
-        labels[rows[i]] = labels[cells.item[nearest]];
-        return;
-      }
-    }
+    cells.for_cells_outwards(
+        centre, [&] { return smaller(least, reach_squared); }, search);
+    if (least <= reach_squared) labels[rows[i]] = labels[cells.item[nearest]];
   }
 
   static WEFT_HD bool precedes(Position a, Position b) {
