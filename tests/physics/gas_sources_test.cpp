@@ -23,7 +23,7 @@ uint32_t end_of_step(uint64_t id) {
   return id % 6 != 1 || id >= 1200 ? kGasTicksPerLongStep : id < 600 ? kEighth : 7 * kEighth;
 }
 
-// Clustered gas in straight flight, of which a little is fast.
+// Clustered gas in straight flight, of which a little crosses the box to join the active gas.
 class FlyingGas {
  public:
   explicit FlyingGas(Context& context)
@@ -35,9 +35,9 @@ class FlyingGas {
         columns_(particles_, universe_),
         domain_(context),
         blocks_(context.device, universe_.box) {
-    for (Body& body : bodies_) {
-      body.momentum = vec_cast<float>(draws_.direction() * (body.id % 89 == 0 ? 0.1 : 0.002));
-    }
+    Draws draws(4);
+    for (Body& body : bodies_) body.momentum = vec_cast<float>(draws.direction() * 0.002);
+    for (size_t id = 2; id < 100; id += 4) aim(bodies_[id], 0);
     add_bodies(particles_, own_share(context.comm, bodies_), ParticleType::gas);
     particles_.sort();
     domain_.rebalance(particles_.view(), {});
@@ -56,14 +56,11 @@ class FlyingGas {
     upload(context.device, view(0).clock, clocks);
   }
 
-  // Turns some of the slow gas into fast gas, as a time bin's kick would.
+  // Sends more gas on its way, as a time bin's kick would.
   void kick(uint32_t tick) {
-    const auto is_kicked = [](uint64_t id) { return id % 83 == 0; };
+    const auto is_kicked = [](uint64_t id) { return id < 100 && id % 4 == 0; };
     for (Body& body : bodies_) {
-      if (!is_kicked(body.id)) continue;
-      const Position at = position_at(body, tick);
-      body.momentum = vec_cast<float>(draws_.direction() * 0.1);
-      body.position += at - position_at(body, tick);
+      if (is_kicked(body.id)) aim(body, tick);
     }
     std::vector<uint32_t> rows;
     std::vector<Position> position;
@@ -91,7 +88,7 @@ class FlyingGas {
 
     const Step step{domain_,     {0, 1}, uint64_t{tick} << kGasTickShift,
                     1,           {},     particles_.view(),
-                    {},          {},     0.11 * kQuantaPerBox,
+                    {},          {},     kQuantaPerBox,
                     Output::none};
     const GasSources sources(*context_, universe_, step, gas, active.view(), blocks_,
                              {0, 0.25F, 1});
@@ -108,6 +105,13 @@ class FlyingGas {
   static double time_of(uint32_t tick) { return static_cast<double>(tick) / kGasTicksPerLongStep; }
   static Position position_at(const Body& body, uint32_t tick) {
     return body.position + to_position(vec_cast<double>(body.momentum) * time_of(tick), 1);
+  }
+  // From where it is at this tick, to meet a particle whose step ends at the seventh eighth.
+  void aim(Body& body, uint32_t tick) const {
+    const Position at = position_at(body, tick);
+    const Vec3d way = offset_between(position_at(bodies_[601], 7 * kEighth), at);
+    body.momentum = vec_cast<float>(way * (1 / time_of(7 * kEighth - tick)));
+    body.position += at - position_at(body, tick);
   }
   GasView view(uint32_t tick) {
     return columns_.view({0, 1}, uint64_t{tick} << kGasTickShift, true);
@@ -141,7 +145,6 @@ class FlyingGas {
   }
 
   Context* context_;
-  Draws draws_{4};
   std::vector<Body> bodies_;  // by ID
   std::vector<Body> own_;     // by slot, as they began
   Universe universe_;

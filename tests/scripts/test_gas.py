@@ -100,17 +100,17 @@ def test_a_blast_has_its_radius_and_energy(tmp_path: Path) -> None:
     assert blast.energy() == pytest.approx(1, abs=0.01)
 
 
-@pytest.mark.parametrize("side", [16, 40])
+@pytest.mark.parametrize(("test", "side"), [("sedov", 16), ("gresho", 40)])
 def test_mixed_steps_agree_on_any_threads_and_ranks(
-    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, side: int
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch, test: str, side: int
 ) -> None:
-    """Only the larger box has gas that is far from the other ranks'."""
+    """The vortex also has forces on gas that is far from the other ranks'."""
     settings = ("TimeMax=0.005", "MaxNumNgbDeviation=0.001")
     monkeypatch.setenv("OMP_NUM_THREADS", "1")
-    alone = by_id(run(tmp_path / "alone", "sedov", *settings, side=side))
+    alone = by_id(run(tmp_path / "alone", test, *settings, side=side))
     monkeypatch.setenv("OMP_NUM_THREADS", "3")
-    threads = by_id(run(tmp_path / "threads", "sedov", *settings, side=side))
-    ranks = by_id(run(tmp_path / "ranks", "sedov", *settings, side=side, ranks=3))
+    threads = by_id(run(tmp_path / "threads", test, *settings, side=side))
+    ranks = by_id(run(tmp_path / "ranks", test, *settings, side=side, ranks=3))
     for name in ("Density", "InternalEnergy", "Velocities"):
         assert_array_equal(threads[name], alone[name])
         assert_allclose(ranks[name], alone[name], rtol=1e-3, atol=1e-3)
