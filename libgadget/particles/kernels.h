@@ -66,14 +66,14 @@ struct AddTopKeys {
   }
 };
 
-struct FindTopKeyHeads {
+struct FindBucketHeads {
   View<const uint64_t> keys;
-  SortKey packing;
-  View<uint64_t> heads;
+  int shift;
+  View<uint32_t> heads;
 
-  WEFT_HD void operator()(size_t top) const {
-    heads[top] = partition_point(size_t{0}, keys.size(),
-                                 [&](size_t i) { return packing.top(keys[i]) < top; });
+  WEFT_HD void operator()(size_t bucket) const {
+    heads[bucket] = partition_point<uint32_t>(
+        0, keys.size(), [&](uint32_t i) { return keys[i] >> shift < bucket; });
   }
 };
 
@@ -161,16 +161,6 @@ struct CountUp {
   View<uint32_t> items;
 
   WEFT_HD void operator()(size_t i) const { items[i] = i; }
-};
-
-struct FindCellHeads {
-  View<const uint64_t> cells;
-  View<uint32_t> heads;
-
-  WEFT_HD void operator()(size_t cell) const {
-    heads[cell] =
-        partition_point(size_t{0}, cells.size(), [&](size_t i) { return cells[i] < cell; });
-  }
 };
 
 struct InvertOrder {

@@ -1,27 +1,25 @@
 #include "libgadget/particles/link_list.h"
 
-#include <numeric>
+#include <bit>
 
 #include "libgadget/device/sort.h"
+#include "libgadget/particles/buckets.h"
 #include "libgadget/particles/kernels.h"
 
 namespace weft {
 
 LinkList::LinkList(Device& device, Buffer<uint64_t> cell_of_item, size_t cell_count)
-    : heads(device, cell_count + 1), item_at_place(device, cell_of_item.size()) {
+    : item_at_place(device, cell_of_item.size()) {
   const size_t count = cell_of_item.size();
   device.for_each(count, CountUp{item_at_place.view()});
   sort_pairs(device, cell_of_item, item_at_place, 0, std::bit_width(cell_count - 1));
-  device.for_each(heads.size(), FindCellHeads{cell_of_item.view(), heads.view()});
+  heads = bucket_heads(device, cell_of_item.view(), 0, cell_count);
   place_of_item = Buffer<uint32_t>(device, count);
   device.for_each(count, InvertOrder{item_at_place.view(), place_of_item.view()});
 }
 
 std::vector<uint64_t> LinkList::cell_counts(Device& device) const {
-  const auto ends = device.download(heads.view().subview(1, heads.size() - 1));
-  std::vector<uint64_t> counts(ends.size());
-  std::adjacent_difference(ends.begin(), ends.end(), counts.begin());
-  return counts;
+  return bucket_counts(device, heads.view());
 }
 
 }  // namespace weft

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "libgadget/device/sort.h"
+#include "libgadget/particles/buckets.h"
 #include "libgadget/particles/kernels.h"
 
 namespace weft {
@@ -39,11 +40,7 @@ Buffer<uint64_t> hilbert_keys(Device& device, View<const Position> positions, Po
 
 std::vector<uint64_t> count_top_keys(Device& device, View<const uint64_t> keys, SortKey packing,
                                      size_t top_values) {
-  Buffer<uint64_t> heads(device, top_values + 1);
-  device.for_each(heads.size(), FindTopKeyHeads{keys, packing, heads.view()});
-  auto counts = device.download(heads.view().subview(1, top_values));
-  std::adjacent_difference(counts.begin(), counts.end(), counts.begin());
-  return counts;
+  return bucket_counts(device, bucket_heads(device, keys, packing.top_shift(), top_values).view());
 }
 
 Particles::Particles(Device& device)

@@ -13,9 +13,10 @@ class SortKey {
   explicit SortKey(uint32_t top_values) : top_bits_(std::bit_width((top_values - 1) | 1U)) {}
 
   WEFT_HD uint64_t pack(uint32_t top, uint64_t hilbert) const {
-    return uint64_t{top} << (64 - top_bits_) | hilbert >> (top_bits_ - 1);
+    return uint64_t{top} << top_shift() | hilbert >> (top_bits_ - 1);
   }
-  WEFT_HD uint32_t top(uint64_t key) const { return key >> (64 - top_bits_); }
+  WEFT_HD uint32_t top(uint64_t key) const { return key >> top_shift(); }
+  WEFT_HD int top_shift() const { return 64 - top_bits_; }
 
  private:
   int top_bits_;

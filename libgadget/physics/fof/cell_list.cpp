@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "libgadget/particles/buckets.h"
 #include "libgadget/physics/fof/lists.h"
 
 namespace weft::fof {

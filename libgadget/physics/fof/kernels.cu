@@ -9,7 +9,6 @@ using namespace fof;
 
 WEFT_FOR_EACH(FlagTypes);
 WEFT_FOR_EACH(FlagRunStarts);
-WEFT_FOR_EACH(FindBucketHeads);
 WEFT_FOR_EACH(KeySites);
 WEFT_FOR_EACH(GatherSites);
 

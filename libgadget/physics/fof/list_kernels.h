@@ -23,17 +23,6 @@ struct FlagRunStarts {
   WEFT_HD void operator()(size_t i) const { flags[i] = i == 0 || keys[i] != keys[i - 1] ? 1 : 0; }
 };
 
-struct FindBucketHeads {
-  View<const uint64_t> keys;
-  int shift;
-  View<uint32_t> heads;
-
-  WEFT_HD void operator()(size_t bucket) const {
-    heads[bucket] = partition_point<uint32_t>(
-        0, keys.size(), [&](uint32_t i) { return keys[i] >> shift < bucket; });
-  }
-};
-
 // A stretch of one segment's elements.
 struct Chunk {
   uint32_t index;

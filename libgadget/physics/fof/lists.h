@@ -30,22 +30,6 @@ inline Buffer<uint32_t> run_starts(Device& device, View<const uint64_t> sorted_k
   return select_flagged(device, sorted_keys.size(), FlagRunStarts{sorted_keys, {}});
 }
 
-// Where each value of key >> shift begins, and where the last ends.
-inline Buffer<uint32_t> bucket_heads(Device& device, View<const uint64_t> sorted_keys, int shift,
-                                     size_t buckets) {
-  Buffer<uint32_t> heads(device, buckets + 1);
-  device.for_each(heads.size(), FindBucketHeads{sorted_keys, shift, heads.view()});
-  return heads;
-}
-
-inline std::vector<uint64_t> bucket_counts(Device& device, View<const uint64_t> sorted_keys,
-                                           int shift, size_t buckets) {
-  const auto heads = device.download(bucket_heads(device, sorted_keys, shift, buckets).view());
-  std::vector<uint64_t> counts(buckets);
-  std::adjacent_difference(heads.begin() + 1, heads.end(), counts.begin());
-  return counts;
-}
-
 // Consecutive runs of elements, such as the members of each group. Their lengths differ a
 // millionfold, so threads take chunks of them; sums then do not depend on threads or ranks.
 class Segments {

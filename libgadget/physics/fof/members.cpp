@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "libgadget/particles/buckets.h"
+
 namespace weft::fof {
 
 Members::Members(Context& context, const MemberColumns& columns, Buffer<uint64_t> labels,
@@ -35,7 +37,9 @@ Buffer<uint64_t> Members::receive_guests(View<const uint64_t> row_labels) {
                      FlagForeignLabels{row_labels, static_cast<uint32_t>(comm.rank()), {}});
   Buffer<uint64_t> sent_labels = gather(device, row_labels, sent_rows_.view());
   sort_pairs(device, sent_labels, sent_rows_, 32, 32 + std::bit_width<unsigned>(comm.size()));
-  route_.emplace(*context_, bucket_counts(device, sent_labels.view(), 32, comm.size()));
+  route_.emplace(
+      *context_,
+      bucket_counts(device, bucket_heads(device, sent_labels.view(), 32, comm.size()).view()));
 
   Buffer<Member> leaving(device, sent_rows_.size());
   device.for_each(leaving.size(), PackGuests{{{columns_, {}}, sent_rows_.view()}, leaving.view()});

@@ -1,6 +1,7 @@
 #include "libgadget/physics/fof/numbering.h"
 
 #include <bit>
+#include <numeric>
 #include <tuple>
 
 #include "libgadget/domain/balance.h"

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "libgadget/domain/ghosts.h"
+#include "libgadget/particles/buckets.h"
 #include "libgadget/physics/fof/cell_list.h"
 
 namespace weft::fof {

@@ -1,5 +1,7 @@
 #include "libgadget/physics/fof/properties.h"
 
+#include <numeric>
+
 #include "libgadget/physics/fof/moment_kernels.h"
 #include "libgadget/physics/fof/profiles.h"
 
