@@ -23,11 +23,11 @@ Load::Glass Load::send_to_pencils(Context& context, Buffer<Position> position,
                                   const Pencils& pencils) {
   Buffer<uint64_t> holders(*device_, position.size());
   device_->for_each(holders.size(), FindHolders{pencils, position.view(), holders.view()});
-  LinkList by_holder(*device_, std::move(holders), context.comm.size());
+  const LinkList by_holder(*device_, std::move(holders), context.comm.size());
   const Route route(context, by_holder.cell_counts(*device_));
   Buffer<Position> visitors =
       route.send(gather(*device_, position.view(), by_holder.item_at_place.view()));
-  return {std::move(position), route, std::move(by_holder.place_of_item), std::move(visitors)};
+  return {std::move(position), route, by_holder.place_of_item(*device_), std::move(visitors)};
 }
 
 void Load::add(const MeshView& mesh, MotionWeights weights) {

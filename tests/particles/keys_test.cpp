@@ -78,7 +78,7 @@ WEFT_DEVICE_TEST(a_link_list_groups_items_stably) {
 
       const LinkList list(device, {device, cell}, cells);
       BOOST_TEST((device.download(list.item_at_place.view()) == order));
-      BOOST_TEST((device.download(list.place_of_item.view()) == place));
+      BOOST_TEST((device.download(list.place_of_item(device).view()) == place));
       BOOST_TEST((device.download(list.heads.view()) == heads));
       BOOST_TEST((list.cell_counts(device) == counts));
     }
