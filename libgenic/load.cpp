@@ -1,6 +1,5 @@
 #include "libgenic/load.h"
 
-#include "libgadget/mesh/cloud_kernels.h"
 #include "libgadget/particles/link_list.h"
 #include "libgenic/glass.h"
 

@@ -20,7 +20,9 @@ SortedRows sort_live_rows(Device& device, const ParticleView& particles, Positio
   const size_t count = particles.tag.size();
   const uint32_t removed_top = by_type ? kTypeCount : 1;
   const SortKey packing(removed_top + 1);
-  Buffer<uint64_t> keys = hilbert_keys(device, particles.position, shift);
+  Buffer<uint64_t> keys(device, count);
+  device.for_each(count,
+                  MakeHilbertKeys{particles.position.as<const uint32_t>(), shift, keys.view()});
   Buffer<uint32_t> rows(device, count);
   device.for_each(count,
                   AddTopKeys{particles, packing, by_type, removed_top, keys.view(), rows.view()});
@@ -31,12 +33,6 @@ SortedRows sort_live_rows(Device& device, const ParticleView& particles, Positio
 }
 
 }  // namespace
-
-Buffer<uint64_t> hilbert_keys(Device& device, View<const Position> positions, Position shift) {
-  Buffer<uint64_t> keys(device, positions.size());
-  device.for_each(keys.size(), MakeHilbertKeys{positions.as<const uint32_t>(), shift, keys.view()});
-  return keys;
-}
 
 std::vector<uint64_t> count_top_keys(Device& device, View<const uint64_t> keys, SortKey packing,
                                      size_t top_values) {

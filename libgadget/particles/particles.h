@@ -78,8 +78,6 @@ class Particles {
   bool has_open_queues_ = false;
 };
 
-Buffer<uint64_t> hilbert_keys(Device& device, View<const Position> positions, Position shift = {});
-
 // How many of the sorted keys have each top key.
 class SortKey;
 std::vector<uint64_t> count_top_keys(Device& device, View<const uint64_t> keys, SortKey packing,

@@ -15,7 +15,6 @@ struct PointsView {
 
   WEFT_HD size_t size() const { return x.size(); }
   WEFT_HD Position position(size_t point) const { return {x[point], y[point], z[point]}; }
-  WEFT_HD bool is_target(size_t point) const { return origin[point] < kGhostBit; }
   WEFT_HD void set(size_t point, Position at, float point_mass, uint32_t from) const {
     x[point] = at.x;
     y[point] = at.y;

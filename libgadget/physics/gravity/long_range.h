@@ -13,7 +13,7 @@ class LongRange {
 
   struct Result {
     Buffer<Vec3f> acceleration;
-    Buffer<float> potential;            // lacks only the pair sum; empty unless it is to be written
+    Buffer<float> potential;            // lacks only the pair sum; empty unless asked for
     std::vector<SpectrumBin> spectrum;  // in Mpc/h, for snapshots
   };
   // Collective, on all particles.
