@@ -110,6 +110,29 @@ WEFT_DEVICE_TEST(any_guess_leads_to_the_wanted_weighted_count) {
   }
 }
 
+// Exactly 2^32 pairs, which a sum in 32 bits takes for none.
+WEFT_DEVICE_TEST(a_search_gives_up_however_many_pairs_there_are) {
+  if (context.comm.size() > 1) return;
+  constexpr size_t kCount = size_t{1} << 16;
+  std::vector<Body> clump = clustered_bodies(kCount, 7);
+  for (Body& body : clump) body.position = {};
+  Particles particles(context.device);
+  add_bodies(particles, clump, ParticleType::gas);
+  add_bodies(particles, clump, ParticleType::star);
+  const Domain domain(context);
+  const auto by_type = particles.order_by_type();
+  Buffer<float> radius(context.device, std::vector(kCount, 1.0F));
+  const Universe universe{kBox, {}, {{.omega_matter = 1, .hubble_param = 1}, {}}, kGas, 1, false};
+  const Step step{domain, {}, 0, 1, {}, particles.view(), {}, {}, 0, Output::none};
+  const Surroundings around(context, universe, step,
+                            {.centres = by_type.of(ParticleType::star),
+                             .radius = radius.view(),
+                             .types = types_of(ParticleType::gas),
+                             .counted = {},
+                             .most_pairs = 1000});
+  BOOST_TEST(around.gave_up());
+}
+
 BOOST_AUTO_TEST_SUITE_END()
 
 }  // namespace weft

@@ -2,7 +2,9 @@
 
 #include <bit>
 
+#include "libgadget/core/narrow.h"
 #include "libgadget/physics/surroundings/kernels.h"
+#include "libgadget/step/kernels.h"
 
 namespace weft {
 
@@ -74,12 +76,13 @@ void Surroundings::find_pairs(const Universe& universe, const Step& step,
                  .pairs = {},
                  .centres = {}};
   device.for_each(places.size(), find);
-  device.exclusive_sum(places.view());
   pairs_ = {};
-  const uint64_t pair_count = device.read(places.view(), rows);
+  // Apart from the scan, whose 32 bits a batch with too wide guesses may exceed.
+  const uint64_t pair_count = device.reduce(rows, SumWork{places.view()});
   gave_up_ = query.most_pairs && context_->comm.max(pair_count) > *query.most_pairs;
   if (gave_up_) return;
-  pairs_ = Buffer<Pair>(device, pair_count);
+  pairs_ = Buffer<Pair>(device, narrow<uint32_t>(pair_count));
+  device.exclusive_sum(places.view());
   Buffer<uint64_t> centre_of_pair(device, pairs_.size());
   find.pairs = pairs_.view();
   find.centres = centre_of_pair.view();
