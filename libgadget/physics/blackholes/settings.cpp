@@ -1,9 +1,6 @@
 #include "libgadget/physics/blackholes/settings.h"
 
-#include <boost/algorithm/string/case_conv.hpp>
-#include <set>
-
-#include "libgadget/params/text_file.h"
+#include "libgadget/params/named_values.h"
 #include "libgadget/physics/sph/edge_kernels.h"
 #include "libgadget/physics/sph/settings.h"
 
@@ -16,15 +13,16 @@ constexpr double kThomsonCrossSection = 6.65245e-25;
 constexpr double kHottestKelvin = 5e8;
 
 Weighting read_weighting(const Params& params) {
-  const std::string text = boost::to_lower_copy(params.text("BlackHoleFeedbackMethod"));
-  const auto listed = split_words(text, "\",;&| \t");
-  const std::set<std::string_view> words(listed.begin(), listed.end());
-  if (words.size() != 2 || words.contains("spline") == words.contains("tophat") ||
-      words.contains("mass") == words.contains("volume")) {
+  enum Word : unsigned { spline = 1, tophat = 2, mass = 4, volume = 8 };
+  constexpr NamedValue kWords[] = {
+      {"spline", spline}, {"tophat", tophat}, {"mass", mass}, {"volume", volume}};
+  const unsigned words = read_flags(params, "BlackHoleFeedbackMethod", kWords);
+  const auto has = [&](Word word) { return (words & word) != 0; };
+  if (has(spline) == has(tophat) || has(mass) == has(volume)) {
     params.refuse("BlackHoleFeedbackMethod",
                   "must name one of spline and tophat, and one of mass and volume");
   }
-  return {words.contains("spline"), words.contains("volume")};
+  return {has(spline), has(volume)};
 }
 
 SeedMasses read_seed_masses(const Params& params) {

@@ -1,11 +1,6 @@
 #include "libgadget/physics/winds/settings.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
-
-#include "libgadget/params/text_file.h"
+#include "libgadget/params/named_values.h"
 
 namespace weft {
 namespace {
@@ -15,32 +10,15 @@ constexpr unsigned kDecouple = 2;
 constexpr unsigned kHalo = 4;
 constexpr unsigned kFixed = 8;
 
-constexpr std::pair<std::string_view, unsigned> kModelWords[] = {
-    {"subgrid", kSubgrid},
-    {"decouple", kDecouple},
-    {"halo", kHalo},
-    {"fixedefficiency", kFixed},
-    {"isotropic", 0},
-    {"nowind", 0},
-    {"sh03", kSubgrid | kDecouple | kFixed},
-    {"vs08", kFixed},
-    {"ofjt10", kHalo | kDecouple}};
-
-unsigned read_model(const Params& params) {
-  const std::string text = boost::to_lower_copy(params.text("WindModel"));
-  unsigned flags = 0;
-  for (const std::string_view word : split_words(text, "\",;&| \t")) {
-    const auto* found = std::ranges::find(kModelWords, word, [](auto row) { return row.first; });
-    if (found == std::end(kModelWords)) {
-      params.refuse("WindModel",
-                    fmt::format("{} is none of ofjt10, sh03, vs08, nowind, subgrid, decouple, "
-                                "halo, fixedefficiency and isotropic",
-                                excerpt(word)));
-    }
-    flags |= found->second;
-  }
-  return flags;
-}
+constexpr NamedValue kModelWords[] = {{"ofjt10", kHalo | kDecouple},
+                                      {"sh03", kSubgrid | kDecouple | kFixed},
+                                      {"vs08", kFixed},
+                                      {"nowind", 0},
+                                      {"subgrid", kSubgrid},
+                                      {"decouple", kDecouple},
+                                      {"halo", kHalo},
+                                      {"fixedefficiency", kFixed},
+                                      {"isotropic", 0}};
 
 void mark_unused(Params& params, std::initializer_list<std::string_view> names) {
   for (const std::string_view name : names) params.mark_without_effect(name);
@@ -106,7 +84,7 @@ ParamTable wind_parameters() {
 
 std::optional<WindSettings> read_wind_settings(const Setup& setup, const SharedStars* stars) {
   Params& params = setup.params;
-  const unsigned model = read_model(params);
+  const unsigned model = read_flags(params, "WindModel", kModelWords);
   if (!params.flag("WindOn") || stars == nullptr || model == 0) {
     for (const ParamSpec& spec : wind_parameters().subspan(params.flag("WindOn") ? 0 : 1)) {
       params.mark_without_effect(spec.name);
