@@ -41,11 +41,11 @@ struct ListSpheres {
   RadiusLimits limits;
   float quanta_per_length;
   View<Position> position;
-  View<float> reach;  // may be empty
+  View<float> reach;
 
   WEFT_HD void operator()(size_t i) const {
     position[i] = gas.prediction.position(gas.particles, gas.row[slots[i]]);
-    if (!reach.empty()) reach[i] = limits.reach(gas, slots[i]) * quanta_per_length;
+    reach[i] = limits.reach(gas, slots[i]) * quanta_per_length;
   }
 };
 

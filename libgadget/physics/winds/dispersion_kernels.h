@@ -6,8 +6,8 @@
 
 namespace weft {
 
-// For Surroundings::sum, in a search that may find other types too. Velocities are physical, with
-// the Hubble flow, and taken from the centre's, so that a bulk flow costs no digits.
+// Velocities are physical, with the Hubble flow, and taken from the centre's, so that a bulk flow
+// costs no digits.
 struct SumDarkVelocities {
   struct Value {
     float count = 0;
@@ -27,7 +27,6 @@ struct SumDarkVelocities {
   float expansion_rate;  // da / dt
 
   WEFT_HD Value operator()(const Pair& pair) const {
-    if (particles.tag[pair.row].type != ParticleType::dark_matter) return {};
     const Vec3f velocity =
         (particles.momentum[pair.row] - centre_momentum[pair.centre]) * inverse_scale_factor +
         pair.offset * expansion_rate;

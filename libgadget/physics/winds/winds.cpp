@@ -164,7 +164,7 @@ std::unique_ptr<Module> make_winds(const Setup& setup) {
   return settings ? std::make_unique<Winds>(setup, *settings) : nullptr;
 }
 
-// The columns; a search is brief, and holds a bounded number of pairs.
+// The columns. A search's pairs fit into what SPH takes at other times.
 double wind_memory(const Params& params, const TypeCounts& all, int ranks) {
   if (!params.flag("WindOn")) return 0;
   const auto gas = static_cast<double>(all[static_cast<int>(ParticleType::gas)]);
