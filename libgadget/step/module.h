@@ -106,10 +106,10 @@ class Module {
 
   // For a module whose steps are not the bins': the next tick at which one of them ends.
   virtual uint64_t next_own_tick() const { return kTicksPerLongStep; }
-  // The largest momentum that it has given one of this rank's particles at this moment.
-  virtual double fastest_kicked() const { return 0; }
-  // And the steps that it has begun since the last report.
+  // And those that it has begun since the last report.
   virtual void add_own_steps(StepReport& /*report*/) {}
+  // And the largest momentum that it has left one of this rank's particles with at this moment.
+  virtual double fastest_kicked() const { return 0; }
 
   // For files that grow with the run; no other command calls these. What an earlier job wrote past
   // the starting time is to be dropped.
