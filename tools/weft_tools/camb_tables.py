@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from weft_tools.errors import InputError
 from weft_tools.genic_file import GenicFile
+from weft_tools.units import MEGAPARSEC_CM
 
-MEGAPARSEC_CM = 3.085678e24
 # Weft's neutrinos are 1.00328 times as warm as after an instantaneous decoupling.
 NEUTRINO_WEIGHT = 1.00328**4
 NEUTRINO_EV_PER_DENSITY = 93.14

@@ -9,9 +9,10 @@ import h5py
 import numpy as np
 
 from weft_tools.errors import InputError, blaming
-from weft_tools.halos import BINS_PER_DECADE, MEGAPARSEC_CM, SOLAR_MASS_G, MassFunction, read_groups
+from weft_tools.halos import BINS_PER_DECADE, MassFunction, read_groups
 from weft_tools.run_folder import Run
 from weft_tools.tables import Array, read_table
+from weft_tools.units import MEGAPARSEC_CM, SOLAR_MASS_G, box_volume
 
 STARS = 4
 HISTORY_BINS = 40
@@ -23,10 +24,6 @@ UNIVERSE = (
     "UnitMass_in_g",
     "UnitVelocity_in_cm_per_s",
 )
-
-
-def box_volume(header: Mapping[str, Any]) -> float:
-    return float(header["BoxSize"] * header["UnitLength_in_cm"] / MEGAPARSEC_CM) ** 3
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,8 @@ from weft_tools.errors import blaming
 from weft_tools.run_folder import pieces_of
 from weft_tools.spectra import LinearTheory
 from weft_tools.tables import Array
+from weft_tools.units import SOLAR_MASS_G, box_volume
 
-SOLAR_MASS_G = 1.989e33
-MEGAPARSEC_CM = 3.085678e24
 CRITICAL_DENSITY = 2.7754e11
 BINS_PER_DECADE = 4
 
@@ -64,7 +63,7 @@ def read_mass_function(path: Path) -> MassFunction:
         header = dict(file["Header"].attrs)
         lengths = read_groups(path, "GroupLenType")[:, 1]
         masses = read_groups(path, "GroupMass") * header["UnitMass_in_g"] / SOLAR_MASS_G
-        volume = float(header["BoxSize"] * header["UnitLength_in_cm"] / MEGAPARSEC_CM) ** 3
+        volume = box_volume(header)
         time, density = float(header["Time"]), float(header["Omega0"]) * CRITICAL_DENSITY
     # Groups of few particles are too heavy (Warren et al. 2006), and the fit allows for that.
     masses = masses[lengths > 1] * (1 - lengths[lengths > 1] ** -0.6)

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 
 from weft_tools.errors import InputError, blaming
 from weft_tools.tables import Array
+from weft_tools.units import MEGAPARSEC_CM
 
 HUBBLE_LENGTH = 2997.92458
-MEGAPARSEC_CM = 3.085678e24
 
 
 def import_healpy() -> ModuleType:

@@ -8,6 +8,7 @@ import numpy as np
 
 from weft_tools.errors import InputError, blaming
 from weft_tools.gas.problem import Array, Gas, Problem
+from weft_tools.run_folder import pieces_of
 
 
 def velocity_unit(problem: Problem, time: float) -> float:
@@ -50,14 +51,12 @@ def read_snapshot(path: Path, problem: Problem) -> Snapshot:
     }
     with blaming(path), h5py.File(path) as file:
         header = dict(file["Header"].attrs)
-        time, count = float(header["Time"]), int(header["NumFilesPerSnapshot"])
+        time = float(header["Time"])
         if header["BoxSize"] != problem.box:
             raise InputError(f"{path}: its box is not that of {problem.title}")
     if not problem.header["Time"] < time <= problem.last_time:
         raise InputError(f"{path}: {problem.title} has no solution here at time {time:g}")
-    stem = path.name.rsplit(".", 2)[0]
-    pieces = [path.with_name(f"{stem}.{k}.hdf5") for k in range(count)] if count > 1 else [path]
-    for piece in pieces:
+    for piece in pieces_of(path):
         with blaming(piece), h5py.File(piece) as file:
             group = file["PartType0"]
             mass = float(header["MassTable"][0] or group["Masses"][0])
