@@ -5,8 +5,8 @@
 #include "gadget/bench_report.h"
 #include "gadget/modules.h"
 #include "gadget/output_files.h"
-#include "gadget/progress.h"
 #include "gadget/simulation.h"
+#include "gadget/timing.h"
 #include "libgadget/io/text_file.h"
 #include "libgadget/physics/gravity/pair_rate.h"
 #include "libgadget/step/kernels.h"
@@ -63,16 +63,6 @@ Simulation built_in_box(Context& context, Params& params, int grid) {
   header.counts[static_cast<int>(ParticleType::dark_matter)] =
       context.comm.sum<uint64_t>(particles.size());
   return {context, params, header, std::move(particles)};
-}
-
-template <class Work>
-double time_on_all_ranks(Context& context, Work work) {
-  context.device.synchronize();
-  context.comm.barrier();
-  const Stopwatch clock;
-  work();
-  context.device.synchronize();
-  return context.comm.max(clock.seconds());
 }
 
 // Counting the bytes read and those written.

@@ -1,15 +1,8 @@
 #include "gadget/convert.h"
 
-#include <fmt/format.h>
-
-#include <algorithm>
-#include <filesystem>
-
+#include "gadget/analysis.h"
 #include "gadget/output_files.h"
-#include "libgadget/core/error.h"
-#include "libgadget/cosmology/parameters.h"
 #include "libgadget/io/conversions.h"
-#include "libgadget/io/header_gaps.h"
 #include "libgadget/io/known_datasets.h"
 #include "libgadget/io/snapshot_input.h"
 #include "libgadget/io/snapshot_reader.h"
@@ -109,9 +102,7 @@ void report(const Log& log, const SnapshotHeader& header, const FurtherDatasets&
 
 }  // namespace
 
-std::vector<ParamTable> convert_parameters() {
-  return {header_parameters(), cosmology_parameters()};
-}
+std::vector<ParamTable> convert_parameters() { return analysis_parameters(); }
 
 void convert_command(Context& context, Params& params, const std::string& in,
                      const std::string& out) {

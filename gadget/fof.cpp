@@ -1,14 +1,12 @@
 #include "gadget/fof.h"
 
 #include <algorithm>
-#include <filesystem>
 
+#include "gadget/analysis.h"
 #include "gadget/output_files.h"
-#include "libgadget/core/error.h"
-#include "libgadget/core/stopwatch.h"
+#include "gadget/timing.h"
 #include "libgadget/cosmology/parameters.h"
 #include "libgadget/io/conversions.h"
-#include "libgadget/io/header_gaps.h"
 #include "libgadget/io/kernels.h"
 #include "libgadget/io/snapshot_input.h"
 #include "libgadget/io/snapshot_reader.h"
@@ -21,13 +19,11 @@ namespace weft {
 namespace {
 
 Universe universe_of(Params& params, const SnapshotHeader& header) {
-  const uint64_t count = header.initial_dark_matter_count;
   return {.box = header.box,
           .units = header.units,
           .background = {resolve_cosmology(params, header.cosmology), header.units,
                          header.scale_factor},
-          .initial_dark_matter_count =
-              count > 0 ? count : std::reduce(header.counts.begin(), header.counts.end()),
+          .initial_dark_matter_count = header.spacing_count(),
           .total_mass = 0};
 }
 
@@ -89,12 +85,9 @@ void time_labels(const fof::Scene& scene, const fof::Settings& settings) {
   Context& context = scene.context;
   std::array<double, 9> seconds{};
   for (double& taken : seconds) {
-    context.device.synchronize();
-    context.comm.barrier();
-    const Stopwatch clock;
-    fof::label_particles(context, scene.domain, scene.columns.particles, settings);
-    context.device.synchronize();
-    taken = context.comm.max(clock.seconds());
+    taken = time_on_all_ranks(context, [&] {
+      fof::label_particles(context, scene.domain, scene.columns.particles, settings);
+    });
   }
   std::ranges::sort(seconds);
   context.log("Group labels: {:.2f} ms, the median of {} from {:.2f} to {:.2f}",
@@ -109,9 +102,7 @@ std::vector<std::string> with_sorted(std::vector<std::string> outputs, const Fof
 
 }  // namespace
 
-std::vector<ParamTable> fof_command_parameters() {
-  return {fof_parameters(), header_parameters(), cosmology_parameters()};
-}
+std::vector<ParamTable> fof_command_parameters() { return analysis_parameters(fof_parameters()); }
 
 void fof_command(Context& context, Params& params, const std::string& snapshot,
                  const std::string& out, const FofOptions& options) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <tuple>
 
 #include "gadget/modules.h"
@@ -23,13 +22,12 @@ constexpr int kMostRanks = 1 << 20;
 constexpr double kMostRankParticles = std::numeric_limits<int32_t>::max();
 
 double count_all(const SnapshotHeader& header) {
-  return static_cast<double>(std::reduce(header.counts.begin(), header.counts.end()));
+  return static_cast<double>(header.particle_count());
 }
 
 double mesh_side(const Params& params, const SnapshotHeader& header) {
   if (params.given("Nmesh")) return static_cast<double>(params.integer("Nmesh"));
-  const uint64_t count = header.initial_dark_matter_count;
-  return automatic_mesh_size(count > 0 ? count : static_cast<uint64_t>(count_all(header)));
+  return automatic_mesh_size(header.spacing_count());
 }
 
 // cuFFT then needs a work area twice as large as the mesh.

@@ -31,10 +31,4 @@ class Progress {
   uint64_t stretch_particle_steps_ = 0;
 };
 
-// Collective. The time so far of each phase, as the mean over the ranks.
-std::map<std::string, double> mean_phase_seconds(Context& context);
-
-// Collective. Prints those times and the peak memory, and writes the times to the folder.
-void report_times(Context& context, uint64_t particle_count, const std::filesystem::path& folder);
-
 }  // namespace weft

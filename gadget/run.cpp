@@ -4,6 +4,7 @@
 #include "gadget/modules.h"
 #include "gadget/progress.h"
 #include "gadget/run_folder.h"
+#include "gadget/timing.h"
 #include "libgadget/cosmology/parameters.h"
 #include "libgadget/io/folder_lock.h"
 #include "libgadget/io/header_gaps.h"

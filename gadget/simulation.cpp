@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
-#include <numeric>
+#include <algorithm>
 
 #include "gadget/memory_model.h"
 #include "libgadget/cosmology/parameters.h"
@@ -24,25 +23,18 @@ uint64_t count_of(const SnapshotHeader& header, ParticleType type) {
   return header.counts[static_cast<int>(type)];
 }
 
-uint64_t total_count(const SnapshotHeader& header) {
-  return std::reduce(header.counts.begin(), header.counts.end());
-}
-
 Universe make_universe(Params& params, const SnapshotHeader& header) {
   refuse_missing_physics(params, count_of(header, ParticleType::gas) > 0);
-  uint64_t initial_count = header.initial_dark_matter_count;
-  if (initial_count == 0) initial_count = count_of(header, ParticleType::dark_matter);
-  if (initial_count == 0) initial_count = total_count(header);
   if (header.static_time) {
     for (const ParamSpec& spec : cosmology_parameters()) params.mark_without_effect(spec.name);
     const Background unused({.omega_matter = 1, .hubble_param = 1}, header.units);
-    return {header.box, header.units, unused, initial_count, 0, false};
+    return {header.box, header.units, unused, header.spacing_count(), 0, false};
   }
   return {.box = header.box,
           .units = header.units,
           .background = {resolve_cosmology(params, header.cosmology), header.units,
                          std::max(params.real("TimeMax"), header.scale_factor)},
-          .initial_dark_matter_count = initial_count,
+          .initial_dark_matter_count = header.spacing_count(),
           .total_mass = 0};
 }
 
@@ -159,8 +151,6 @@ void Simulation::weigh_particles(const std::string& source) {
                     source, omega, expected, mass_mismatch_cause(header_at(start()), omega)));
   }
 }
-
-uint64_t Simulation::particle_count() const { return total_count(header_); }
 
 SnapshotHeader Simulation::header_at(double time) const {
   SnapshotHeader header{.scale_factor = time,

@@ -25,7 +25,7 @@ class Simulation {
   Setup setup();
   Particles& particles() { return particles_; }
   double start() const { return header_.time(); }
-  uint64_t particle_count() const;
+  uint64_t particle_count() const { return header_.particle_count(); }
   SnapshotHeader header_at(double time) const;
 
   const SnapshotHeader& header() const { return header_; }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <numeric>
 #include <string>
 
 #include "libgadget/core/units.h"
@@ -29,6 +30,11 @@ struct SnapshotHeader {
   // Set if nothing expands. The scale factor is then 1, and the cosmology empty.
   std::optional<double> static_time = {};
   double time() const { return static_time.value_or(scale_factor); }
+  uint64_t particle_count() const { return std::reduce(counts.begin(), counts.end()); }
+  // The count that sets the mean spacing: the initial dark matter's, or else that of all particles.
+  uint64_t spacing_count() const {
+    return initial_dark_matter_count > 0 ? initial_dark_matter_count : particle_count();
+  }
   void stop_expansion(double at) {
     static_time = at;
     scale_factor = 1;
