@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <boost/algorithm/string/classification.hpp>
-#include <boost/algorithm/string/split.hpp>
 #include <numbers>
 #include <optional>
 
@@ -15,6 +12,7 @@
 #include "libgadget/io/text_file.h"
 #include "libgadget/mesh/census.h"
 #include "libgadget/mesh/multipoles.h"
+#include "libgadget/params/text_file.h"
 
 namespace weft {
 namespace {
@@ -34,9 +32,7 @@ constexpr ParamSpec kPower[] = {
 };
 
 std::vector<int> read_species(const Params& params, const SnapshotHeader& header) {
-  std::vector<std::string> names;
-  boost::split(names, params.text("Species"), boost::is_any_of(", \t"));
-  std::erase(names, "");
+  std::vector<std::string_view> names = split_words(params.text("Species"), ", \t");
   const bool all = std::erase(names, "all") > 0;
   std::vector<int> types;
   for (int type = 0; type < kTypeCount; ++type) {

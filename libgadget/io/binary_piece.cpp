@@ -8,9 +8,9 @@
 namespace weft {
 namespace {
 
-constexpr TypeSet kGas{1U << static_cast<int>(ParticleType::gas)};
-constexpr TypeSet kStars{1U << static_cast<int>(ParticleType::star)};
-constexpr TypeSet kBlackHoles{1U << static_cast<int>(ParticleType::black_hole)};
+constexpr TypeSet kGas = types_of(ParticleType::gas);
+constexpr TypeSet kStars = types_of(ParticleType::star);
+constexpr TypeSet kBlackHoles = types_of(ParticleType::black_hole);
 
 // A block holds its types one after the other.
 struct Block {

@@ -1,6 +1,5 @@
 #include "libgadget/io/checkpoint.h"
 
-#include <numeric>
 #include <random>
 
 #include "libgadget/core/search.h"

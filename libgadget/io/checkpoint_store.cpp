@@ -1,7 +1,6 @@
 #include "libgadget/io/checkpoint_store.h"
 
 #include <algorithm>
-#include <cstdio>
 #include <fstream>
 #include <iomanip>
 #include <sstream>

@@ -102,11 +102,6 @@ class Dataset : public Object {
   using Object::Object;
 
   std::vector<hsize_t> shape() const;
-  // Whether the file holds exactly this type.
-  template <class T>
-  bool holds() const {
-    return H5Tequal(type().id(), native_type<T>()) > 0;
-  }
   Handle type() const;
   // Where the values start, if they lie in one stretch of this file and need no decoding.
   std::optional<uint64_t> offset_in(const std::string& file_path) const;

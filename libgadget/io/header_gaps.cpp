@@ -104,14 +104,12 @@ Units infer_units(const std::string& file, const SnapshotHeader& header, double 
     omegas.push_back(mass / (units.critical_density() * std::pow(header.box, 3)));
     if (omegas.back() > expected / tolerance && omegas.back() < expected * tolerance) return units;
   }
-  throw InputError(
-      fmt::format("{}: has no UnitLength_in_cm, and with BoxSize = {} its mass fits neither kpc/h "
-                  "nor Mpc/h: it "
-                  "would make Omega0 {:.3g} or {:.3g}. Omega0 = {} needs a box of {:.5g} kpc/h; "
-                  "correct BoxSize "
-                  "or Omega0, or give UnitLength_in_cm and UnitMass_in_g",
-                  file, header.box, omegas[0], omegas[1], expected,
-                  header.box * std::cbrt(omegas[0] / expected)));
+  throw InputError(fmt::format(
+      "{}: has no UnitLength_in_cm, and with BoxSize = {} its mass fits neither kpc/h nor Mpc/h: "
+      "it would make Omega0 {:.3g} or {:.3g}. Omega0 = {} needs a box of {:.5g} kpc/h; correct "
+      "BoxSize or Omega0, or give UnitLength_in_cm and UnitMass_in_g",
+      file, header.box, omegas[0], omegas[1], expected,
+      header.box * std::cbrt(omegas[0] / expected)));
 }
 
 std::string mass_mismatch_cause(const SnapshotHeader& header, double measured) {

@@ -9,6 +9,7 @@
 #include "libgadget/io/download.h"
 #include "libgadget/io/identity.h"
 #include "libgadget/io/kernels.h"
+#include "libgadget/io/known_datasets.h"
 
 namespace weft {
 namespace {
@@ -38,17 +39,17 @@ std::vector<SnapshotField> base_fields(const ParticleView& particles, const Piec
   for (int type = 0; type < kTypeCount; ++type)
     with_own_masses[type] = header.mass_table[type] == 0;
   SnapshotField velocities =
-      float_field("Velocities", {.a = 0.5, .velocity = 1}, particles.momentum);
+      float_field(kVelocities, {.a = 0.5, .velocity = 1}, particles.momentum);
   velocities.spec.factor = std::pow(snapshot.scale_factor, -1.5);
-  const DatasetSpec coordinates{.name = "Coordinates",
+  const DatasetSpec coordinates{.name = kCoordinates,
                                 .dimension = {.a = 1, .h = -1, .length = 1},
                                 .element = Element::fixed_point,
                                 .components = 3,
                                 .factor = snapshot.box / kQuantaPerBox};
   return {{coordinates, kAllTypes, particles.position.as<const uint32_t>()},
           velocities,
-          {{"ParticleIDs", {}, Element::uint64}, kAllTypes, particles.id.as<const uint32_t>()},
-          float_field("Masses", {.h = -1, .mass = 1}, particles.mass, with_own_masses)};
+          {{kParticleIds, {}, Element::uint64}, kAllTypes, particles.id.as<const uint32_t>()},
+          float_field(kMasses, {.h = -1, .mass = 1}, particles.mass, with_own_masses)};
 }
 
 // How one type's rows reach the ranks that write them.

@@ -42,10 +42,9 @@ void SnapshotWriter::write(const std::string& stem, const SnapshotHeader& header
 
 void SnapshotWriter::write_file(const std::string& path, const SnapshotHeader& header,
                                 Particles& particles,
-                                const std::vector<SnapshotField>& extra_fields,
-                                std::function<void()> on_complete) {
+                                const std::vector<SnapshotField>& extra_fields) {
   finish();
-  start(path, {path}, header, particles, extra_fields, std::move(on_complete));
+  start(path, {path}, header, particles, extra_fields, {});
 }
 
 void SnapshotWriter::start(const std::string& name, const std::vector<std::string>& paths,

@@ -35,8 +35,7 @@ class SnapshotWriter {
              std::function<void()> on_complete = {});
   // The same into one file of exactly this name, however large.
   void write_file(const std::string& path, const SnapshotHeader& header, Particles& particles,
-                  const std::vector<SnapshotField>& extra_fields = {},
-                  std::function<void()> on_complete = {});
+                  const std::vector<SnapshotField>& extra_fields = {});
 
   // Begins the next wave of writers, or completes the last snapshot, if that takes no waiting. True
   // if none is under way any more.

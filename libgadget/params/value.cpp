@@ -1,6 +1,7 @@
 #include "libgadget/params/value.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
@@ -61,9 +62,7 @@ struct ValueFormatter {
   std::string operator()(std::monostate) const { return std::string(kAutomatic); }
   std::string operator()(bool flag) const { return flag ? "1" : "0"; }
   std::string operator()(const std::vector<double>& list) const {
-    std::string text;
-    for (const double value : list) text += fmt::format("{}{}", text.empty() ? "" : ", ", value);
-    return text;
+    return fmt::format("{}", fmt::join(list, ", "));
   }
   std::string operator()(const auto& value) const { return fmt::format("{}", value); }
 };
