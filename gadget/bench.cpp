@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "gadget/analysis.h"
 #include "gadget/bench_report.h"
 #include "gadget/modules.h"
-#include "gadget/output_files.h"
 #include "gadget/simulation.h"
 #include "gadget/timing.h"
 #include "libgadget/io/text_file.h"
@@ -115,9 +115,7 @@ void bench_command(Context& context, Params& params, const BenchOptions& options
       *modules.emplace_back(std::make_unique<FewOnShortSteps>(context)));
   Integrator integrator(simulation.setup(), std::move(modules),
                         Timeline(simulation.start(), 1.1 * a, {a}));
-  if (!options.json.empty()) {
-    prepare_folder_of(context.comm, options.json);
-  }
+  if (!options.json.empty()) prepare_result_file(context, options.json);
 
   const double seconds = time_on_all_ranks(context, [&] {
     for (integrator.synchronize(Output::none); !integrator.timeline().at_output();) {

@@ -210,6 +210,14 @@ def test_bench_writes_json(folder: Path) -> None:
     assert all(math.isfinite(number) for number in numbers)
 
 
+def test_bench_does_not_write_its_json_over_particles(folder: Path) -> None:
+    succeed("weft", "ic", "box.genic", folder=folder)
+    before = (folder / "output/IC.hdf5").read_bytes()
+    slip = launch("weft", "bench", "--grid", "16", "--json", "output/IC.hdf5", folder=folder)
+    assert (folder / "output/IC.hdf5").read_bytes() == before
+    assert "holds particles" in refusal(slip)
+
+
 def test_spectra_can_be_plotted(finished: Path, tmp_path: Path) -> None:
     script = [sys.executable, str(ROOT / "tools/weft-tools"), "power"]
     subprocess.run([*script, finished / "output", "--out", tmp_path / "power.png"], check=True)
