@@ -1,30 +1,14 @@
 #include "gadget/analysis.h"
 
 #include <algorithm>
-#include <filesystem>
 #include <numeric>
 
-#include "gadget/output_files.h"
 #include "libgadget/core/error.h"
 #include "libgadget/cosmology/parameters.h"
-#include "libgadget/io/h5.h"
 #include "libgadget/io/header_gaps.h"
-#include "libgadget/io/input_piece.h"
 #include "libgadget/physics/gravity/settings.h"
 
 namespace weft {
-namespace {
-
-bool holds_particles_or_groups(const std::string& path) {
-  try {
-    if (h5::File::has_signature(path)) return h5::File::open(path).contains("Header");
-    return open_binary_piece(path) != nullptr;
-  } catch (const FileError&) {
-    return false;
-  }
-}
-
-}  // namespace
 
 LoadedSnapshot::LoadedSnapshot(Context& context, const std::string& path,
                                const SnapshotHeader& header, WantedColumns wanted) {
@@ -61,22 +45,6 @@ int read_axis(const Params& params, std::string_view name) {
   const std::string& text = params.text(name);
   if (text != "x" && text != "y" && text != "z") params.refuse(name, "must be x, y or z");
   return text[0] - 'x';
-}
-
-void prepare_result_file(const Context& context, const std::string& out) {
-  namespace fs = std::filesystem;
-  context.comm.agree([&] {
-    std::error_code missing;
-    if (!context.comm.is_root()) return;
-    if (fs::path(out).filename().empty() ||
-        (fs::exists(out, missing) && !fs::is_regular_file(out))) {
-      throw InputError(out + ": the output must be a plain file");
-    }
-    if (holds_particles_or_groups(out)) {
-      throw InputError(out + ": holds particles or groups; give the output another name");
-    }
-  });
-  prepare_folder_of(context.comm, out);
 }
 
 }  // namespace weft

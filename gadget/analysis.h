@@ -47,7 +47,4 @@ int mesh_size_for(const SnapshotHeader& header);
 // 0, 1 or 2 for a parameter that says x, y or z.
 int read_axis(const Params& params, std::string_view name);
 
-// Refuses a folder, a file of particles or groups, and a place that cannot be written.
-void prepare_result_file(const Context& context, const std::string& out);
-
 }  // namespace weft

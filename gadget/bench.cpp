@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "gadget/analysis.h"
 #include "gadget/bench_report.h"
 #include "gadget/modules.h"
+#include "gadget/output_files.h"
 #include "gadget/simulation.h"
 #include "gadget/timing.h"
 #include "libgadget/io/text_file.h"

@@ -108,6 +108,7 @@ void fof_command(Context& context, Params& params, const std::string& snapshot,
                  const std::string& out, const FofOptions& options) {
   const std::vector<std::string> outputs = with_sorted({out}, options);
   check_output_files(context, snapshot, outputs);
+  check_catalogue_files(context.comm, {out});
   SnapshotHeader header = read_header(context, snapshot, params);
   const Universe universe = universe_of(params, header);
   header.cosmology = to_stored(universe.background.cosmology());
@@ -136,7 +137,10 @@ void fof_command(Context& context, Params& params, const std::string& snapshot,
   const CatalogueShare& share = findings.catalogue.share;
   const size_t pieces = share.ends.size();
   // Only now are the pieces' names known.
-  if (pieces > 1) check_output_files(context, snapshot, with_sorted(share.paths(out), options));
+  if (pieces > 1) {
+    check_output_files(context, snapshot, with_sorted(share.paths(out), options));
+    check_catalogue_files(context.comm, share.paths(out));
+  }
   write_in_waves(context.comm, out, pieces, options.limits.writers,
                  [&] { write_catalogue(out, header, findings.catalogue); });
   context.log("Wrote {}{}: {} groups of {} or more particles", out,

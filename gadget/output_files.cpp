@@ -3,6 +3,8 @@
 #include <filesystem>
 
 #include "libgadget/core/error.h"
+#include "libgadget/io/h5.h"
+#include "libgadget/io/input_piece.h"
 #include "libgadget/io/pending_file.h"
 #include "libgadget/io/snapshot_input.h"
 
@@ -10,6 +12,21 @@ namespace weft {
 namespace {
 
 namespace fs = std::filesystem;
+
+enum class Contents { particles, groups, other };
+
+Contents contents_of(const std::string& path) {
+  try {
+    if (!h5::File::has_signature(path)) {
+      return open_binary_piece(path) != nullptr ? Contents::particles : Contents::other;
+    }
+    const h5::File file = h5::File::open(path);
+    if (!file.contains("Header")) return Contents::other;
+    return file.contains("Group") ? Contents::groups : Contents::particles;
+  } catch (const FileError&) {
+    return Contents::other;
+  }
+}
 
 void check_output(const std::string& out, const std::vector<std::string>& others) {
   std::error_code missing;
@@ -36,6 +53,31 @@ void check_output_files(Context& context, const std::string& snapshot,
       taken.push_back(out);
     }
   });
+}
+
+void check_catalogue_files(const Communicator& comm, const std::vector<std::string>& outputs) {
+  comm.agree([&] {
+    for (const std::string& out : outputs) {
+      if (contents_of(out) == Contents::particles) {
+        throw InputError(out + ": holds particles; give the catalogue another name");
+      }
+    }
+  });
+}
+
+void prepare_result_file(const Context& context, const std::string& out) {
+  context.comm.agree([&] {
+    std::error_code missing;
+    if (!context.comm.is_root()) return;
+    if (fs::path(out).filename().empty() ||
+        (fs::exists(out, missing) && !fs::is_regular_file(out))) {
+      throw InputError(out + ": the output must be a plain file");
+    }
+    if (contents_of(out) != Contents::other) {
+      throw InputError(out + ": holds particles or groups; give the output another name");
+    }
+  });
+  prepare_folder_of(context.comm, out);
 }
 
 void prepare_folder_of(const Communicator& comm, const std::string& file) {

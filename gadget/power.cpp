@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "gadget/analysis.h"
+#include "gadget/output_files.h"
 #include "libgadget/cosmology/background.h"
 #include "libgadget/cosmology/parameters.h"
 #include "libgadget/io/snapshot_reader.h"

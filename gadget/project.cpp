@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "gadget/analysis.h"
+#include "gadget/output_files.h"
 #include "libgadget/io/h5.h"
 #include "libgadget/io/pending_file.h"
 #include "libgadget/io/snapshot_reader.h"

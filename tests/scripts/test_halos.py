@@ -200,3 +200,14 @@ def test_bad_input_is_refused_and_changes_nothing(mixed: Path, arguments: str, n
     assert result.returncode == 2
     assert named in result.stderr
     assert {path: path.stat().st_mtime_ns for path in mixed.iterdir()} == before
+
+
+def test_a_catalogue_replaces_an_older_one_but_no_snapshot(mixed: Path, tmp_path: Path) -> None:
+    source = mixed / "in.hdf5"
+    other = Path(shutil.copy(source, tmp_path / "other.hdf5"))
+    result = launch("weft", "fof", str(source), str(other))
+    assert result.returncode == 2
+    assert "holds particles" in result.stderr
+    assert other.read_bytes() == source.read_bytes()
+    for _ in range(2):
+        succeed("weft", "fof", str(source), str(tmp_path / "groups.hdf5"))
