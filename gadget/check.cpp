@@ -4,6 +4,7 @@
 
 #include "gadget/memory_model.h"
 #include "gadget/run_folder.h"
+#include "libgadget/io/host.h"
 
 namespace weft {
 namespace {
@@ -34,13 +35,14 @@ void list_outputs(const Context& context, const SnapshotIndex& index, Timeline t
 void check_command(Context& context, Params& params, const RunOptions& options) {
   RunFolder folder(context, params, options);
   context.comm.agree([&] { require_writable(folder.path()); });
+  const auto resident = static_cast<double>(context.comm.max(resident_bytes()));
   const std::unique_ptr<LoadedRun> run = folder.load();
   if (!run) return context.log("{}", folder.finished_notice());
   run->describe(context);
   list_outputs(context, folder.snapshots(), run->integrator.timeline());
-  context.log("Memory per rank: {}",
-              describe_memory(predict_memory(run->params, run->simulation.header(),
-                                             context.comm.size(), context.device.is_gpu())));
+  context.log("Memory per rank: {}", describe_memory(predict_memory(
+                                         run->params, run->simulation.header(), context.comm.size(),
+                                         context.device.is_gpu(), resident)));
 }
 
 }  // namespace weft

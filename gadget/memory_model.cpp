@@ -73,7 +73,7 @@ double MemoryNeed::host_on_node(uint64_t ranks) const {
 
 // Bytes for each particle and mesh cell, fitted to the peaks that runs print.
 MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, int ranks,
-                          bool on_gpu) {
+                          bool on_gpu, double resident) {
   const bool alone = ranks == 1;
   const double all = count_all(header);
   const double particles = all / ranks;
@@ -110,7 +110,8 @@ MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, in
   const double writing =
       (36 * all + reordering + 20 * gas * ranks) / legs * std::ceil(legs / ranks);
   const double snapshot = writing + (alone ? 0 : 12 * particles);
-  const double program = on_gpu ? (alone ? 265e6 : 215e6) : 42e6;
+  // Some sites' MPI and drivers take far more than the usual.
+  const double program = std::max(on_gpu ? (alone ? 265e6 : 215e6) : 42e6, resident + 8e6);
   const double transit =
       on_gpu && !alone ? std::min(5.5 * planes * plane, 2.0 * Transport::kRoundBytes) : 0;
   // The heap keeps about one freed mesh that it cannot use again.

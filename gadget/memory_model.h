@@ -20,8 +20,9 @@ struct MemoryNeed {
   double host_on_node(uint64_t ranks) const;
 };
 
+// `resident` is what the process held before it read any particle, if that is known.
 MemoryNeed predict_memory(const Params& params, const SnapshotHeader& header, int ranks,
-                          bool on_gpu);
+                          bool on_gpu, double resident = 0);
 
 // Refuses a run that cannot fit, with the number of ranks that it would take. Collective.
 void require_memory(Context& context, const Params& params, const SnapshotHeader& header);

@@ -97,7 +97,8 @@ def test_each_rank_logs_its_part_in_each_step(run: Path, request: pytest.Fixture
     assert (a == steps[:, 0]).all()
     assert (rank.T == [0, 1, 2]).all()
     assert (particles.sum(axis=0) == GRID**3).all()
-    assert (interactions > 100 * particles).all()
+    # A lattice has 92 sites within the force's 2.9 spacings, and a direct sum counts no others.
+    assert (interactions >= 92 * particles).all()
     assert (work == interactions + 600 * particles).all()
     # A ghost of gravity's has a position, a mass and a tag.
     assert (ghosts > 0).all()
