@@ -116,6 +116,12 @@ def test_mixed_steps_agree_on_any_threads_and_ranks(
         assert_allclose(ranks[name], alone[name], rtol=1e-3, atol=1e-3)
 
 
+def test_fitting_the_first_entropies_is_no_work_to_balance(tmp_path: Path) -> None:
+    output = run(tmp_path, "sod", "TimeMax=0.002", "MaxSizeTimestep=0.001", ranks=3).parent
+    first, second = np.loadtxt(output / "ranks.txt", usecols=3).reshape(-1, 3).sum(axis=1)
+    assert first == pytest.approx(second, rel=0.1)
+
+
 def test_the_tools_draw_a_result_and_refuse_bad_input(
     tmp_path: Path, capsys: pytest.CaptureFixture[str]
 ) -> None:

@@ -151,12 +151,16 @@ class Sph final : public Module {
   }
 
   // In pressure-entropy SPH a particle's energy depends on its neighbours' entropies too.
-  void fit_entropies(const Step& step, const GasView& gas) {
+  void fit_entropies(Step step, const GasView& gas) {
     constexpr int kMaxRounds = 40;
     constexpr double kCloseEnough = 2e-6;
     Device& device = context_->device;
     Buffer<float> energy(device, gas.size());
     device.copy(energy.view(), gas.entropy);
+    // No later step repeats this work, so the domains must not be cut for it.
+    Buffer<uint32_t> uncounted(device, step.work.size());
+    device.zero(uncounted.view());
+    step.work = uncounted.view();
     std::optional<GasSearch> search;
     find_densities(search, step, gas);
     for (int round = 0; round < kMaxRounds; ++round) {
