@@ -73,14 +73,6 @@ class GalaxyInput {
   std::vector<std::pair<fof::GalaxyDataset, Column<float>>> found_;
 };
 
-void move_into_domains(Domain& domain, Particles& particles) {
-  // The cuts are made from samples, which stand for their neighbours along the curve.
-  particles.sort();
-  domain.rebalance(particles.view(), {});
-  domain.exchange(particles);
-  particles.sort();
-}
-
 void time_labels(const fof::Scene& scene, const fof::Settings& settings) {
   Context& context = scene.context;
   std::array<double, 9> seconds{};

@@ -97,4 +97,12 @@ void Domain::exchange_type(Particles& particles, ParticleType type, size_t round
   particles.set_leaving({});
 }
 
+void move_into_domains(Domain& domain, Particles& particles) {
+  // The cuts are made from samples, which stand for their neighbours along the curve.
+  particles.sort();
+  domain.rebalance(particles.view(), {});
+  domain.exchange(particles);
+  particles.sort();
+}
+
 }  // namespace weft

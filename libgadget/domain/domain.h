@@ -41,4 +41,7 @@ class Domain {
   Buffer<Region> foreign_;
 };
 
+// For particles that have no work yet: gives ranks equal numbers, and sorts them. Collective.
+void move_into_domains(Domain& domain, Particles& particles);
+
 }  // namespace weft

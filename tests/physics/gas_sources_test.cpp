@@ -39,10 +39,7 @@ class FlyingGas {
     for (Body& body : bodies_) body.momentum = vec_cast<float>(draws.direction() * 0.002);
     for (size_t id = 2; id < 100; id += 4) aim(bodies_[id], 0);
     add_bodies(particles_, own_share(context.comm, bodies_), ParticleType::gas);
-    particles_.sort();
-    domain_.rebalance(particles_.view(), {});
-    domain_.exchange(particles_);
-    particles_.sort();
+    move_into_domains(domain_, particles_);
     columns_.find_rows();
     own_ = read_bodies(particles_);
     std::vector<Smoothing> smoothing;

@@ -43,10 +43,7 @@ class HaloBox {
   fof::Findings find(fof::Splitting splitting = {}) {
     set_column(particles_.view().position,
                [&](uint64_t id, Position& at) { at = bodies[id].position; });
-    particles_.sort();
-    domain_.rebalance(particles_.view(), {});
-    domain_.exchange(particles_);
-    particles_.sort();
+    move_into_domains(domain_, particles_);
     Table& base = particles_.base();
     if (potential)
       set_column(base[potential_], [&](uint64_t id, float& value) { value = potential(id); });

@@ -27,10 +27,7 @@ std::vector<Found> search(Context& context, const std::vector<Body>& bodies,
   add_bodies(particles, own_share(context.comm, {bodies.begin() + kGas, bodies.end()}),
              ParticleType::star);
   Domain domain(context);
-  particles.sort();
-  domain.rebalance(particles.view(), {});
-  domain.exchange(particles);
-  particles.sort();
+  move_into_domains(domain, particles);
   const auto by_type = particles.order_by_type();
   query.centres = by_type.of(ParticleType::star);
   Buffer<float> radius(device, std::vector(query.centres.size(), guess));

@@ -17,10 +17,7 @@ WEFT_DEVICE_TEST(inner_groups_reach_no_particle_of_another_rank) {
   Particles particles(device);
   add_bodies(particles, own_share(context.comm, bodies));
   Domain domain(context);
-  particles.sort();
-  domain.rebalance(particles.view(), {});
-  domain.exchange(particles);
-  particles.sort();
+  move_into_domains(domain, particles);
   const ParticleView view = particles.view();
   const Position shift = Draws(9).anywhere();
   const Points points(

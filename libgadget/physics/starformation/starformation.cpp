@@ -47,8 +47,8 @@ class StarFormation final : public Module {
     shared_.supernova_share = setup.params.real("FactorSN");
     shared_.supernova_energy = model_.multiphase().supernova_energy;
     shared_.quick_lyman_alpha = model_.is_quick();
-    shared_.feedback_time = setup.params.real("MaxFeedbackTimestep") * 1e6 * cgs::year *
-                            cosmology.hubble_param / units.time_s();
+    shared_.feedback_time =
+        setup.params.real("MaxFeedbackTimestep") * 1e6 * cgs::year / universe_->seconds_per_time();
     if (model_.needs_density_slope()) {
       density_slope_ = particles_->slots(ParticleType::gas).add_column<float>(kDensitySlopeColumn);
     }
