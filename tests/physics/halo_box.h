@@ -138,4 +138,11 @@ inline std::vector<std::vector<uint64_t>> listed_members(const GroupCatalogue& c
   return groups;
 }
 
+inline std::vector<Body> line(Vec3d from, Vec3d step, size_t count) {
+  std::vector<Body> bodies(count);
+  for (size_t i = 0; i < count; ++i)
+    bodies[i].position = to_position(from + step * static_cast<double>(i), 1);
+  return bodies;
+}
+
 }  // namespace weft
