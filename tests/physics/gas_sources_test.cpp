@@ -95,6 +95,8 @@ class FlyingGas {
     BOOST_TEST(all[0] > 1000U);
     // Small nodes stand for their targets, which brings some more.
     BOOST_TEST(all[1] < 2 * all[0]);
+    // Later the radii have grown, and hold more.
+    if (tick == kEighth) BOOST_TEST(all[1] < bodies_.size() / 4);
     return context_->comm.min<uint64_t>(blocks_.next_end(gas));
   }
 
