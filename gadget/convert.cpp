@@ -108,7 +108,9 @@ void convert_command(Context& context, Params& params, const std::string& in,
                      const std::string& out) {
   SnapshotInput input(context, in);
   check_output_files(context, in, {out});
-  const SnapshotHeader header = read_header(context, in, params);
+  check_copy_file(context.comm, out, CopyKind::converted);
+  SnapshotHeader header = read_header(context, in, params);
+  header.copy_kind = CopyKind::converted;
   Particles particles(context.device);
   read_particles(context, in, header, particles);
   const FurtherDatasets further(context, input, particles);

@@ -101,6 +101,9 @@ void fof_command(Context& context, Params& params, const std::string& snapshot,
   const std::vector<std::string> outputs = with_sorted({out}, options);
   check_output_files(context, snapshot, outputs);
   check_catalogue_files(context.comm, {out});
+  if (!options.sorted.empty()) {
+    check_copy_file(context.comm, options.sorted, CopyKind::in_group_order);
+  }
   SnapshotHeader header = read_header(context, snapshot, params);
   const Universe universe = universe_of(params, header);
   header.cosmology = to_stored(universe.background.cosmology());
@@ -142,6 +145,7 @@ void fof_command(Context& context, Params& params, const std::string& snapshot,
 
   std::vector<SnapshotField> fields{row_order_field(findings.membership.snapshot_rows.view())};
   if (has_potential) fields.push_back(potential_field(scene.columns.potential));
+  header.copy_kind = CopyKind::in_group_order;
   SnapshotWriter writer(context, options.limits);
   writer.write_file(options.sorted, header, particles, fields);
   writer.finish();

@@ -12,6 +12,7 @@ namespace weft {
 void forces_command(Context& context, Params& params, const std::string& snapshot,
                     const std::string& out) {
   check_output_files(context, snapshot, {out});
+  check_copy_file(context.comm, out, CopyKind::with_forces);
   Simulation simulation(context, params, snapshot);
   const double a = simulation.start();
   Integrator integrator(simulation.setup(), make_modules(simulation.setup()), Timeline(a, a, {}));
@@ -19,9 +20,10 @@ void forces_command(Context& context, Params& params, const std::string& snapsho
   report_unused(context, params);
 
   integrator.synchronize(Output::forces);
+  SnapshotHeader header = simulation.header_at(a);
+  header.copy_kind = CopyKind::with_forces;
   SnapshotWriter writer(context);
-  writer.write_file(out, simulation.header_at(a), simulation.particles(),
-                    integrator.snapshot_fields());
+  writer.write_file(out, header, simulation.particles(), integrator.snapshot_fields());
   writer.finish();
   context.log("Wrote {}", out);
 }

@@ -6,6 +6,7 @@
 #include "libgadget/io/h5.h"
 #include "libgadget/io/input_piece.h"
 #include "libgadget/io/pending_file.h"
+#include "libgadget/io/piece_header.h"
 #include "libgadget/io/snapshot_input.h"
 
 namespace weft {
@@ -62,6 +63,16 @@ void check_catalogue_files(const Communicator& comm, const std::vector<std::stri
         throw InputError(out + ": holds particles; give the catalogue another name");
       }
     }
+  });
+}
+
+void check_copy_file(const Communicator& comm, const std::string& out, CopyKind kind) {
+  comm.agree([&] {
+    if (!comm.is_root() || contents_of(out) == Contents::other) return;
+    if (h5::File::has_signature(out) && is_copy(h5::File::open(out), kind)) return;
+    throw InputError(out +
+                     ": holds particles or groups, and is no earlier output of this command; "
+                     "remove it, or give the output another name");
   });
 }
 

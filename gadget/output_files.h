@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "libgadget/comm/context.h"
+#include "libgadget/io/snapshot_header.h"
 
 namespace weft {
 
@@ -15,6 +16,10 @@ void check_output_files(Context& context, const std::string& snapshot,
 // Refuses catalogues that would replace any snapshot, as after a pattern that matches two.
 // Collective, but each rank may name others.
 void check_catalogue_files(const Communicator& comm, const std::vector<std::string>& outputs);
+
+// A copy of a snapshot may replace an older one of its kind, but no other particles and no groups.
+// Collective.
+void check_copy_file(const Communicator& comm, const std::string& out, CopyKind kind);
 
 // Refuses a folder, a file of particles or groups, and a place that cannot be written.
 void prepare_result_file(const Context& context, const std::string& out);

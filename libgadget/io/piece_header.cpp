@@ -29,6 +29,9 @@ void write_own_group(const h5::Group& own, const PieceHeader& header) {
   own.set("FormatVersion", kFormatVersion);
   own.set("RunIdentifier", header.run_identifier);
   own.set("InitialDarkMatterCount", snapshot.initial_dark_matter_count);
+  if (snapshot.copy_kind != CopyKind::none) {
+    own.set("CopyKind", static_cast<int32_t>(snapshot.copy_kind));
+  }
   const h5::Group cosmology = own.create_group("Cosmology");
   for (const auto& [name, member] : kCosmologyNumbers) {
     if (const auto value = snapshot.cosmology.*member) cosmology.set(name, *value);
@@ -189,6 +192,10 @@ void write_piece_header(const h5::File& file, const PieceHeader& header) {
   units.set("UnitTime_in_s", snapshot.units.time_s());
   // Not in /Parameters, which yt and pynbody would read in place of /Header.
   write_own_group(file.create_group("Weft"), header);
+}
+
+bool is_copy(const h5::File& file, CopyKind kind) {
+  return search_in(file, {"Weft"})("CopyKind") == static_cast<double>(kind);
 }
 
 PieceHeader header_from_numbers(const NumberLookup& find) {

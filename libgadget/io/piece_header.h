@@ -32,6 +32,7 @@ struct PieceHeader {
 // Time, box, cosmology and units, as attributes.
 void write_universe(const h5::Group& group, const SnapshotHeader& snapshot);
 void write_piece_header(const h5::File& file, const PieceHeader& header);
+bool is_copy(const h5::File& file, CopyKind kind);
 // Throws FileError for anything impossible, as do the next two.
 PieceHeader read_piece_header(const h5::File& file);
 

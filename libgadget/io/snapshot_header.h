@@ -12,6 +12,9 @@
 
 namespace weft {
 
+// What a command made of another file. The numbers are stored.
+enum class CopyKind : uint8_t { none = 0, converted = 1, with_forces = 2, in_group_order = 3 };
+
 struct SnapshotHeader {
   double scale_factor = 0;
   double box = 0;
@@ -22,6 +25,8 @@ struct SnapshotHeader {
   // The caller's own numbers, which are read back exactly.
   std::map<std::string, double> attributes = {};
   NumberTables tables = {};
+  // Not read back, so that a run from a copy writes originals.
+  CopyKind copy_kind = CopyKind::none;
 
   // Over all ranks and files. The writer finds these two by itself.
   TypeCounts counts = {};
