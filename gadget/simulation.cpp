@@ -107,9 +107,19 @@ void Simulation::restore(Integrator& integrator) {
 }
 
 uint64_t Simulation::fingerprint() {
-  const auto momenta = particles_.view().momentum;
-  const auto first = context_->device.download(momenta.subview(0, momenta.empty() ? 0 : 1));
-  return context_->comm.broadcast(checksum(std::as_bytes(std::span(first))));
+  Device& device = context_->device;
+  const Communicator& comm = context_->comm;
+  const ParticleView own = particles_.view();
+  // The file's first particle is not always on the root, whose share of a rare type may be empty.
+  // A snapshot is in order of type, and a checkpoint is not.
+  uint64_t place = UINT64_MAX;
+  if (!own.tag.empty()) {
+    const uint64_t type = checkpoint_ ? 0 : static_cast<uint64_t>(device.read(own.tag, 0).type);
+    place = type * comm.size() + comm.rank();
+  }
+  const bool holds_first = comm.min(place) == place && !own.tag.empty();
+  const auto first = device.download(own.momentum.subview(0, holds_first ? 1 : 0));
+  return comm.sum(holds_first ? checksum(std::as_bytes(std::span(first))) : 0);
 }
 
 Simulation::Simulation(Context& context, Params& params, const SnapshotHeader& header,

@@ -269,6 +269,19 @@ def test_other_initial_conditions_are_never_mixed_in(copy: Copy, stages: Path) -
     assert "snap_001 from" in log
 
 
+def test_initial_conditions_are_known_on_more_ranks_than_their_gas(tmp_path: Path) -> None:
+    folder = make_box(tmp_path)
+    with h5py.File(folder / "IC.hdf5", "a") as file:
+        gas = file.create_group("PartType0")
+        gas.update(Coordinates=[[1.0, 2, 3]], Velocities=[[4.0, 5, 6]], ParticleIDs=[10**6])
+        gas["Masses"] = [1e-6]
+        for name in ("NumPart_ThisFile", "NumPart_Total"):
+            file["Header"].attrs[name] = [1, *file["Header"].attrs[name][1:]]
+    assert run(folder, "--set", "HydroOn=0", *ONE_STEP).returncode == STOPPED
+    shutil.rmtree(checkpoints(folder)[-1])
+    assert "Passing over" not in finish(folder, "--set", "HydroOn=0", ranks=2)
+
+
 @pytest.mark.parametrize("source", ["checkpoint", "snapshot.hdf5"])
 def test_files_of_format_1_keep_opening(copy: Copy, stages: Path, source: str) -> None:
     folder = copy("new")
