@@ -23,6 +23,7 @@ BOOST_AUTO_TEST_CASE(a_table_follows_a_function_to_its_very_end) {
       return WaveTable::look_up({values.data(), values.size()}, n2);
     };
     BOOST_TEST(table(0) == 0);
+    BOOST_TEST(table(2 * largest + 1) == 0);
     int wrong = 0;
     for (int n2 = largest; n2 > 0; n2 -= 1 + n2 / 70001) {
       const bool is_right = n2 < 8192 ? table(n2) == static_cast<float>(wiggly(n2))
