@@ -9,12 +9,6 @@
 
 namespace weft {
 
-WEFT_HD Vec3<int> first_wave_vector(const Pencils& own, RowShare share) {
-  const int x = static_cast<int>(share.row / own.x_count);
-  const int y = own.first_x + static_cast<int>(share.row % own.x_count);
-  return {own.slabs.wave_number(x), own.slabs.wave_number(y), own.first_z + share.first};
-}
-
 // Modes w(n) f(n^2) at the integer wave vectors n, zero where a component of n exceeds `band`.
 struct FieldModes {
   View<const Complex> modes;
@@ -59,7 +53,7 @@ struct Differentiate {
     const int nyquist = own.slabs.size / 2;
     const int64_t row = int64_t{share.row} * own.z_count - own.first_z;
     const int end = own.first_z + own.z_count;
-    Vec3<int> n = first_wave_vector(own, share);
+    Vec3<int> n = own.wave_vector(share.row, share.first);
     const bool in_band = std::abs(n.x) <= field.band && std::abs(n.y) <= field.band;
     const int end_of_band = in_band ? std::min(field.band + 1, end) : 0;
     for (; n.z < end_of_band; n.z += share.step) {

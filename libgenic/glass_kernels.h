@@ -4,7 +4,7 @@
 
 #include "libgadget/core/position.h"
 #include "libgadget/mesh/pencils.h"
-#include "libgenic/field_kernels.h"
+#include "libgadget/mesh/rows.h"
 #include "libgenic/lattice.h"
 #include "libgenic/ranlux.h"
 
@@ -42,7 +42,7 @@ struct RepulsivePotential {
   WEFT_HD void operator()(RowShare share) const {
     const float cells_per_radian =
         static_cast<float>(own.slabs.size) / (2 * std::numbers::pi_v<float>);
-    Vec3<int> n = first_wave_vector(own, share);
+    Vec3<int> n = own.wave_vector(share.row, share.first);
     for (int z = share.first; z < own.z_count; z += share.step, n.z += share.step) {
       const auto n2 = static_cast<float>(dot(n, n));
       const float factor = n2 == 0 ? 0 : -cells_per_radian * cells_per_radian / n2;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "libgadget/core/vec3.h"
 #include "libgadget/mesh/slabs.h"
 
 namespace weft {
@@ -57,6 +58,12 @@ struct Pencils {
   size_t modes() const { return size_t{1} * slabs.size * x_count * z_count; }
   // Room for the transform, in either space.
   size_t floats() const { return std::max(x_count * plane_floats(), 2 * modes()); }
+
+  // Of the mode at this place in one of this rank's rows, in Fourier space.
+  WEFT_HD Vec3<int> wave_vector(uint32_t row, int place) const {
+    return {slabs.wave_number(static_cast<int>(row / x_count)),
+            slabs.wave_number(first_x + static_cast<int>(row % x_count)), first_z + place};
+  }
 
   // The planes of all pencils are numbered through, rank after rank. This is a rank's first.
   WEFT_HD int first_number(int rank) const {

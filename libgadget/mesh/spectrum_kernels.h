@@ -25,9 +25,9 @@ struct BinModes {
   WEFT_HD void operator()(size_t row) const {
     const Slabs& slabs = own.slabs;
     const size_t x = row / slabs.count();
-    const int nx = std::abs(slabs.wave_number(static_cast<int>(x)));
-    const int ny =
-        std::abs(slabs.wave_number(slabs.first() + static_cast<int>(row % slabs.count())));
+    const Vec3<int> first = own.wave_vector(static_cast<uint32_t>(row), 0);
+    const int nx = std::abs(first.x);
+    const int ny = std::abs(first.y);
     const size_t first_bin = x % sets * slabs.size;
     BinSums sums{};
     int open_bin = 0;

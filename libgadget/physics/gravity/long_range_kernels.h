@@ -85,17 +85,16 @@ struct ApplyInfluence {
 
   WEFT_HD void operator()(RowShare share) const {
     const Pencils& own = layout.own;
-    const int x = static_cast<int>(share.row / own.x_count);
-    const int y = own.first_x + static_cast<int>(share.row % own.x_count);
-    const int nx = std::abs(own.slabs.wave_number(x));
-    const int ny = std::abs(own.slabs.wave_number(y));
+    const Vec3<int> first = own.wave_vector(share.row, 0);
+    const int nx = std::abs(first.x);
+    const int ny = std::abs(first.y);
     const size_t table_row = layout.row(nx, ny);
     const size_t mesh_row = size_t{share.row} * own.z_count;
     for (int z = share.first; z < own.z_count; z += share.step) {
       const Complex mode = modes[mesh_row + z];
       float factor = influence[table_row + z];
       if constexpr (kWithCompanion) {
-        const int nz = own.first_z + z;
+        const int nz = first.z + z;
         factor += WaveTable::look_up(companion, nx * nx + ny * ny + nz * nz);
       }
       modes[mesh_row + z] = {mode.re * factor, mode.im * factor};
